@@ -1,0 +1,150 @@
+"""What every source is turned into. Events are in the order that they happened, and never change."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+
+class FileChange(Struct, frozen=True, gc=False):
+    """One edit. `old` and `new` are the replaced text and its replacement, or None where they aren't recorded."""
+
+    path: str
+    how: Literal["edit", "write", "create", "delete"] = "edit"
+    old: str | None = None
+    new: str | None = None
+
+
+class PlanStep(Struct, frozen=True, gc=False):
+    """`key` names the step in later updates, which may leave `text` empty."""
+
+    key: str
+    text: str
+    done: bool
+
+
+class Action(Struct, frozen=True, gc=False, tag=True):
+    """What a call asks for, whatever its client names the tool."""
+
+
+class Shell(Action, frozen=True):
+    command: str
+    cwd: str = ""
+
+
+class Edit(Action, frozen=True):
+    changes: tuple[FileChange, ...]
+
+
+class Look(Action, frozen=True):
+    """Reading, searching or thinking. `path` is set when one file is read."""
+
+    path: str = ""
+
+
+class Plan(Action, frozen=True):
+    """A step with an empty key takes the key that the call's result gives as its `job`."""
+
+    steps: tuple[PlanStep, ...]
+
+
+class Poll(Action, frozen=True):
+    """Asks after a background job. The result continues that of the call which started the job."""
+
+    job: str
+
+
+class Delegate(Action, frozen=True):
+    """Starts a sub-agent. The reader adds the child's events, or a Gap where they are missing."""
+
+    task: str
+
+
+class Other(Action, frozen=True):
+    """Any other tool: its name and reply are all that is known."""
+
+    arguments: dict[str, Any]
+
+
+class Event(Struct, frozen=True, gc=False, tag=True):
+    """`line` counts from 1: a line of the run's file, or an item where the file is one JSON document."""
+
+    run: str
+    line: int
+
+
+class RunStarted(Event, frozen=True):
+    """The first event of a run. A child's events lie among its parent's, where they happened."""
+
+    parent: str | None = None
+    cwd: str = ""
+    source: str = ""  # set when the run lies in another file than the one being read
+    unit: Literal["line", "message", "step", "event", "span"] = "line"
+
+
+class Prompt(Event, frozen=True):
+    """Text that was given to the agent: by whoever set its task, or else by a hook or the client."""
+
+    text: str
+    human: bool = True
+
+
+class Message(Event, frozen=True):
+    """What the agent said in its own voice. Private reasoning is left out."""
+
+    text: str
+
+
+class Call(Event, frozen=True):
+    id: str
+    tool: str
+    action: Action
+    counted: bool = True  # False for a call that was made inside another, or not by the agent
+
+
+Ending = Literal["ok", "error", "running", "timeout", "refused", "cancelled", "unknown"]
+
+
+class Result(Event, frozen=True):
+    """A call's reply. A background job has several: each but the last is `running`, with the new output.
+
+    For a shell call `ok` means status 0 and `error` any other; with no status on record it is `unknown`.
+    `refused` means that a person or a guard said no, and `cancelled` that the client dropped the call.
+    """
+
+    call: str
+    ending: Ending
+    output: str = ""
+    exit_code: int | None = None
+    job: str = ""  # the handle that later polls use
+    log: str = ""  # a file that holds the whole output
+    changes: tuple[FileChange, ...] = ()  # the host's own account of an edit, where it knows more than the call
+
+
+class OutsideChange(Event, frozen=True):
+    """A file was changed by someone other than the agent."""
+
+    path: str
+
+
+class Gap(Event, frozen=True):
+    """Something happened here that the record doesn't hold. `reason` is a clause: "line 9 can't be read"."""
+
+    reason: str
+    damage: bool = False  # the file itself is broken, which is reported
+
+
+class Usage(Event, frozen=True):
+    """Tokens spent since the run's last Usage. `input` includes the cached ones; `cost` is the client's, in USD."""
+
+    model: str
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    cost: float | None = None
+
+
+class Clock(Event, frozen=True):
+    """A moment at which the run was going on, as ISO 8601 text or Unix seconds. The first and the last will do."""
+
+    time: str | float

@@ -1,0 +1,29 @@
+"""Readers turn a transcript into events, and know nothing else. A file's format is told by its content."""
+
+from collections.abc import Iterator
+from importlib import import_module
+
+from watchbill.readers.base import Reader
+from watchbill.readers.source import Damage, Source, UnreadableError
+
+__all__ = ["Damage", "Reader", "Source", "UnreadableError", "all_readers", "reader_for"]
+
+# In the order in which they are asked: a plain message list fits inside several other formats, so it comes last.
+_BUILT_IN = ("claude_code", "codex", "chat")
+
+
+def all_readers() -> Iterator[Reader]:
+    for name in _BUILT_IN:
+        yield import_module(f"{__name__}.{name}").READER
+
+
+def reader_for(source: Source) -> Reader:
+    is_json = False
+    for value in source.sample():
+        is_json = True
+        for reader in all_readers():
+            if reader.recognises(value):
+                return reader
+    if is_json:
+        raise UnreadableError("it is JSON, but not a transcript in a known format")
+    raise UnreadableError("it is not a transcript: it holds no complete JSON record")

@@ -1,0 +1,30 @@
+"""Claude Code's session files."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from watchbill.readers.base import Reader
+from watchbill.readers.claude_code.session import read
+
+
+def _recognises(row: Any) -> bool:
+    if not isinstance(row, dict):
+        return False
+    if row.get("type") in ("user", "assistant"):
+        return isinstance(row.get("message"), dict) and "role" in row["message"]
+    return "parentUuid" in row or row.get("type") in ("file-history-snapshot", "queue-operation", "permission-mode")
+
+
+def _find(project: str | None) -> Iterator[str]:
+    from glob import escape, glob
+
+    home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+    # The folder's name is the path with dashes, cut at 200 characters. It only narrows the search: several
+    # paths share a name, so the run's own working folder decides.
+    prefix = re.sub(r"[^A-Za-z0-9]", "-", project or "")[:200]
+    yield from glob(os.path.join(escape(home), "projects", prefix + "*", "*.jsonl"))
+
+
+READER = Reader("claude-code", _recognises, read, _find)

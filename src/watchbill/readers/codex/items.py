@@ -1,0 +1,113 @@
+"""A rollout's calls and their results. Codex records one command in up to three rows, which are joined here."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from watchbill.events import Action, Call, Edit, Event, FileChange, Gap, Look, Other, Poll, Result, Shell
+from watchbill.readers.base import text_of
+from watchbill.readers.codex.rows import Item
+from watchbill.tools import Reply, action_of, arguments_of, reply_of
+from watchbill.tools.patches import diff_change
+from watchbill.tools.replies import exited
+
+
+class Calls:
+    def __init__(self, run: str, cwd: str) -> None:
+        self.run = run
+        self.cwd = cwd
+        self.count = 0
+        self._open: dict[str, Action] = {}
+        self._running: set[str] = set()
+        self._answered: set[str] = set()
+        self._scripts: dict[str, int] = {}
+
+    def call(self, item: Item, line: int) -> Call:
+        call = item.call_id or item.id or f"line-{line}"
+        tool = item.name or item.type.removesuffix("_call")
+        if (item.namespace or "").startswith("mcp__"):
+            tool = f"{(item.namespace or '').rstrip('_')}__{tool}"
+        action: Action
+        if item.type == "custom_tool_call" and tool == "exec":
+            # In code mode the script's inner calls are recorded as items of their own.
+            action = Look()
+            if "tools." in str(item.input):
+                self._scripts[call] = self.count + 1
+        else:
+            action = action_of(tool, arguments_of(item.arguments or item.input or item.action or {}))
+        if isinstance(action, Shell) and not action.cwd:
+            action = Shell(action.command, self.cwd)
+        self._open[call] = action
+        self.count += 1
+        return Call(self.run, line, call, tool, action)
+
+    def output(self, item: Item, line: int) -> Iterator[Event]:
+        call = item.call_id or ""
+        action = self._open.pop(call, None)
+        if call in self._answered:
+            self._answered.remove(call)
+            return
+        text = text_of(item.output.get("content") if isinstance(item.output, dict) else item.output)
+        if self._scripts.pop(call, None) == self.count and not text.startswith(("Script failed", "aborted")):
+            yield Gap(self.run, line, "the calls that a script made are not in the record")
+        reply = reply_of(action, text)
+        if isinstance(action, Edit) and reply.exit_code is None and reply.ending == "ok" and "Success" not in text:
+            reply = Reply("error", text)
+        elif isinstance(action, Poll) and text.startswith("write_stdin failed"):
+            reply = Reply("running")
+        elif reply.ending == "running" and isinstance(action, Shell):
+            self._running.add(call)
+        yield reply.result(self.run, line, call)
+
+    def command_ended(self, item: Item, line: int) -> Iterator[Event]:
+        """The host's own row on a command: it has the whole output, and comes even when nobody polls."""
+        call = item.call_id or item.id or ""
+        if item.source == "user_shell":
+            yield Gap(self.run, line, "the user ran a command of their own")
+            return
+        if item.source == "unified_exec_interaction":
+            return
+        if call in self._open:
+            self._answered.add(call)
+        elif call in self._running:
+            self._running.remove(call)
+        elif call.startswith("exec-"):
+            from urllib.parse import unquote
+
+            cwd = unquote((item.cwd or "").removeprefix("file://"))
+            yield self._inner(line, call, "shell", action_of("shell", {"command": item.command, "cwd": cwd}))
+        else:
+            return
+        output = item.aggregated_output or ""
+        if item.status == "declined":
+            yield Result(self.run, line, call, "refused")
+        elif item.exit_code is None or item.exit_code < 0:
+            yield Result(self.run, line, call, "unknown", output)
+        else:
+            yield exited(item.exit_code, output).result(self.run, line, call)
+
+    def inner_item(self, item: Item, line: int) -> Iterator[Event]:
+        """An edit or an MCP call that a code-mode script made."""
+        if not (call := item.id or "").startswith("exec-"):
+            return
+        if item.type == "FileChange":
+            changes = msgspec.json.decode(item.changes or b"{}", type=dict[str, dict[str, Any]])
+            yield self._inner(line, call, "apply_patch", Edit(tuple(map(_file_change, changes.items()))))
+        else:
+            yield self._inner(line, call, f"mcp__{item.server}__{item.tool}", Other(arguments_of(item.arguments)))
+        output = text_of(item.result.get("content")) if isinstance(item.result, dict) else ""
+        yield Result(self.run, line, call, "ok" if item.status == "completed" else "error", output)
+
+    def _inner(self, line: int, call: str, tool: str, action: Action) -> Call:
+        self.count += 1
+        return Call(self.run, line, call, tool, action, counted=False)
+
+
+def _file_change(entry: tuple[str, dict[str, Any]]) -> FileChange:
+    path, change = entry
+    if change.get("type") == "add":
+        return FileChange(path, "create", "", text_of(change.get("content")))
+    if change.get("move_path"):
+        return FileChange(str(change["move_path"]), "write")
+    return diff_change(path, "delete" if change.get("type") == "delete" else "edit", text_of(change.get("unified_diff")))

@@ -1,0 +1,164 @@
+"""One rollout file, with the rollouts of its sub-agents."""
+
+import os
+from collections.abc import Iterator
+
+from watchbill.events import Clock, Event, Gap, Message, Prompt, Result, RunStarted, Usage
+from watchbill.patterns import regex
+from watchbill.readers.base import Child, text_of
+from watchbill.readers.codex.items import Calls
+from watchbill.readers.codex.rows import ROW, TYPES, Item, Tokens
+from watchbill.readers.source import Damage, Source, UnreadableError
+
+_CLIENT_TEXT = ("<environment_context>", "<user_instructions>", "# AGENTS.md", "<turn_aborted>", "<hook_prompt")
+_CWD = regex(r"<cwd>([^<]+)</cwd>")
+_SPAWNED = regex(r'"agent_id": ?"([\w-]+)"')
+_FINISHED = regex(r'"([\w-]{36})": ?\{"(?:completed|errored)"|"agent_(?:id|path)": ?"([\w-]{36})", ?"status"')
+
+
+def read(source: Source) -> Iterator[Event]:
+    return _Rollout(source).events()
+
+
+def working_folder(path: str) -> str:
+    try:
+        _, first = next(Source(path).records(ROW, TYPES))
+    except (UnreadableError, OSError, StopIteration):
+        return ""
+    return "" if isinstance(first, Damage) else (first.payload or first).cwd or ""
+
+
+class _Rollout:
+    def __init__(self, source: Source, parent: "_Rollout | None" = None) -> None:
+        self._source = source
+        self._parent = parent
+        self._calls = Calls("", "")
+        self._children: dict[str, Child | None] = {}
+        self._threads: set[str] = parent._threads if parent else set()
+        self._history: set[int] = set()
+        self._model = ""
+        self._spent = self._reported = Tokens()
+
+    def events(self) -> Iterator[Event]:
+        times: list[str] = []
+        line = 0
+        for line, row in self._source.records(ROW, TYPES):
+            if not self._calls.run:
+                yield from self._start(Item() if isinstance(row, Damage) else row.payload or row, line)
+            if isinstance(row, Damage):
+                yield row.gap(self._calls.run, line)
+                continue
+            if row.timestamp:
+                times[1:] = (row.timestamp,)
+            item = row.payload or row
+            if row.type == "event_msg":
+                yield from self._host_row(item, line)
+            elif row.type == "turn_context":
+                self._calls.cwd = item.cwd or self._calls.cwd
+                if item.model and item.model != self._model:
+                    yield from self._usage(line)
+                    self._model = item.model
+            elif row.type == "compacted":
+                if not self._calls.count:
+                    yield Gap(self._calls.run, line, "the run was resumed, and its start is not in the file")
+            elif row.type == "response_item" or row.payload is None:
+                yield from self._response(item, line)
+        for child in filter(None, self._children.values()):
+            yield from child.rest()
+        yield from self._usage(line)
+        yield from (Clock(self._calls.run, line, time) for time in times)
+
+    def _start(self, header: Item, line: int) -> Iterator[Event]:
+        run = (None if header.type else header.id) or self._source.stem
+        self._calls = Calls(run, header.cwd or "")
+        self._threads.add(run)
+        parent = self._parent._calls.run if self._parent else header.parent_thread_id
+        yield RunStarted(run, line, parent, header.cwd or "", self._source.name if self._parent else "")
+
+    def _response(self, item: Item, line: int) -> Iterator[Event]:
+        run, kind = self._calls.run, item.type
+        text = text_of(item.content) if kind == "message" else ""
+        # A forked sub-agent's file starts with a copy of its parent's history.
+        mark = hash(item.call_id or text)
+        if self._parent and not self._calls.count and mark in self._parent._history:
+            return
+        self._history.add(mark)
+        if kind == "message":
+            if item.role == "assistant":
+                yield Message(run, line, text)
+            elif item.role == "user":
+                yield from self._user_text(text, line)
+        elif kind.endswith("_call"):
+            yield (call := self._calls.call(item, line))
+            if not item.call_id:  # A search that the provider ran has no row for its output.
+                yield Result(run, line, call.id, "ok")
+        elif kind.endswith("_output"):
+            if isinstance(item.output, str) and item.output.startswith(('{"agent_id"', '{"status"')):
+                yield from self._agents_in(item.output, line)
+            yield from self._calls.output(item, line)
+
+    def _user_text(self, text: str, line: int) -> Iterator[Event]:
+        if text.startswith("<subagent_notification>"):
+            yield from self._agents_in(text, line)
+        elif text.startswith("<user_shell_command>"):
+            yield Gap(self._calls.run, line, "the user ran a command of their own")
+        elif not text.startswith(_CLIENT_TEXT):
+            yield Prompt(self._calls.run, line, text)
+        elif cwd := _CWD.search(text):
+            self._calls.cwd = cwd[1]
+
+    def _host_row(self, row: Item, line: int) -> Iterator[Event]:
+        item = row.item if row.type == "item_completed" and row.item else row
+        if item.type == "token_count":
+            self._spent = (item.info and item.info.total_token_usage) or self._spent
+        elif item.type in ("exec_command_end", "CommandExecution"):
+            yield from self._calls.command_ended(item, line)
+        elif item.type in ("FileChange", "McpToolCall"):
+            yield from self._calls.inner_item(item, line)
+        elif item.type == "SubAgentActivity":
+            yield from self._agent(item.agent_thread_id, line, finished=item.kind == "completed")
+        elif item.type == "thread_rolled_back":
+            yield Gap(self._calls.run, line, "the run was rewound, which may have undone edits")
+
+    def _usage(self, line: int) -> Iterator[Event]:
+        now, before = self._spent, self._reported
+        if self._model:
+            self._reported = now
+            names = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
+            spent = [max(0, getattr(now, name) - getattr(before, name)) for name in names]
+            yield Usage(self._calls.run, line, self._model, spent[0], spent[1], spent[2], spent[3])
+
+    def _agents_in(self, text: str, line: int) -> Iterator[Event]:
+        if spawned := _SPAWNED.search(text, 0, 60):
+            yield from self._agent(spawned[1], line, finished=False)
+        for waited, notified in _FINISHED.findall(text):
+            yield from self._agent(waited or notified, line, finished=True)
+
+    def _agent(self, thread: str, line: int, finished: bool) -> Iterator[Event]:
+        if thread not in self._children:
+            path = None if thread in self._threads else self._file_of(thread)
+            self._threads.add(thread)
+            self._children[thread] = Child(self._child_events(Source(path))) if path else None
+        if (child := self._children[thread]) is None:
+            yield Gap(self._calls.run, line, "a sub-agent's transcript is missing")
+        elif finished:
+            yield from child.turn()
+
+    def _child_events(self, source: Source) -> Iterator[Event]:
+        try:
+            yield from _Rollout(source, self).events()
+        except (UnreadableError, OSError):
+            yield Gap(self._calls.run, 0, f"the sub-agent's transcript {source.name} can't be read", damage=True)
+
+    def _file_of(self, thread: str) -> str | None:
+        """Beside this file, or in the folder of another day."""
+        from glob import escape, glob
+
+        if not thread.replace("-", "").isalnum():
+            return None
+        folder = os.path.dirname(self._source.path)
+        places = [escape(folder), os.path.join(escape(folder), "subagents")]
+        if os.path.basename(folder).isdecimal():
+            sessions = os.path.normpath(os.path.join(folder, "..", "..", ".."))
+            places.append(os.path.join(escape(sessions), "[0-9]*", "[0-9]*", "[0-9]*"))
+        return next((path for place in places for path in glob(os.path.join(place, f"rollout-*{thread}.jsonl*"))), None)

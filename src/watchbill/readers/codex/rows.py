@@ -1,0 +1,62 @@
+"""The fields of a rollout's rows that matter here."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+TYPES = frozenset({"response_item", "session_meta"})
+
+
+class Tokens(Struct, gc=False):
+    input_tokens: int = 0
+    cached_input_tokens: int = 0
+    cache_write_input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class TokenInfo(Struct, gc=False):
+    total_token_usage: Tokens | None = None
+
+
+class Item(Struct, gc=False):
+    """A row's payload. Each type of payload fills a few of the fields."""
+
+    type: str = ""
+    id: str | None = None
+    call_id: str | None = None
+    role: str = ""
+    name: str = ""
+    namespace: str | None = None
+    content: Any = None
+    arguments: Any = None
+    input: Any = None
+    action: Any = None
+    output: Any = None
+    item: "Item | None" = None
+    command: Any = None
+    cwd: str | None = None
+    source: Any = None
+    status: Any = None
+    exit_code: int | None = None
+    aggregated_output: str | None = None
+    changes: msgspec.Raw = msgspec.Raw()
+    server: str = ""
+    tool: str = ""
+    result: Any = None
+    model: str | None = None
+    info: TokenInfo | None = None
+    parent_thread_id: str | None = None
+    forked_from_id: str | None = None
+    agent_thread_id: str = ""
+    kind: Any = None
+
+
+class Row(Item, gc=False):
+    """The first rollouts had no envelope, so a row may be an item itself."""
+
+    timestamp: str | None = None
+    payload: Item | None = None
+
+
+ROW = msgspec.json.Decoder(Row)
