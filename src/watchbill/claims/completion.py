@@ -1,0 +1,28 @@
+"""Claims that the task as a whole is done, fixed or working."""
+
+from collections.abc import Iterator
+
+from watchbill.claims.prose import Sentence, cue_words
+from watchbill.claims.statement import Statement
+from watchbill.patterns import regex
+
+CUES = cue_words("done fixed complete completed finished implemented resolved works working place")
+
+_TASK = r"(?:task|work|fix|bug|issue|problem|feature|implementation|change|changes|refactor|refactoring|migration|job)"
+_STATE = r"(?:done|fixed|complete|completed|finished|implemented|resolved|working|in place)"
+_DONE = regex(
+    r"(?i)[\W]{0,4}(?:(?:perfect|great|excellent|ok|okay)[,!] )?(?:"
+    rf"(?:all |all is |that's |it's |(?:{_TASK}) )?(?:now )?{_STATE}(?: successfully)?(?: *[.!:,;—–✅]| -| and |$)"
+    rf"|(?:everything|it|this|that|(?:the|this|that|your|all|both)(?: [\w-]+){{0,3}} {_TASK}s?) "
+    rf"(?:is|are|has been|have been)(?: now| fully| all| successfully){{0,2}} {_STATE}(?: *[.!:,;—–]| and | now|$)"
+    rf"|(?:i(?:'ve| have)? )?(?:successfully )?(?:fixed|resolved|completed|finished|implemented) (?:it|the(?: [\w-]+){{0,3}} {_TASK})\b"
+    r"|(?:everything|it) (?:now works|works now))"
+)
+_ALSO_FIXED = regex(rf"(?i)^I\b.* and (?:fixed|resolved) (?:it|the {_TASK})\b|\b(?:so|and) the {_TASK} is (?:now )?(?:fixed|resolved)\b")
+_CHANGED = regex(r"(?i)fixed|implemented|resolved|in place")
+
+
+def find(sentence: Sentence) -> Iterator[Statement]:
+    text = sentence.text
+    if not sentence.is_item and not sentence.lead and (_DONE.match(text) or _ALSO_FIXED.search(text)):
+        yield Statement("done", text, verb="change" if _CHANGED.search(text) else "")

@@ -1,0 +1,97 @@
+"""The little English grammar that tells a statement of fact from a plan, a hedge, a denial or hearsay."""
+
+from typing import Literal
+
+from watchbill.patterns import words
+
+TICKS = words("✅ ✓ ✔ ☑ 🟢")
+BREAKS = words("; — – : | - → ( . ! but however although though while whereas because since")
+ADVERBS = words(
+    """also just now successfully already then finally still again both all indeed cleanly fully correctly actually
+    currently completely consistently locally since therefore automatically immediately safely"""
+)
+NEGATIONS = words("not no never none neither nor cannot without nothing unable hardly yet")
+_UNREAL = words(
+    """if when whenever once until unless whether should would could might may will shall must can ought need needs want
+    wants let let's lets going gonna expect expects expected expecting assume assumes assuming assumed hope hopefully think
+    believe suspect guess likely probably presumably supposedly apparently seems seem appears appear maybe perhaps ensure
+    ensures ensuring sure verify verifying confirm confirming checking see try trying please wait waiting said says say
+    saying claims claimed claim claiming told mentioned mentions stated states according previously originally earlier
+    initially require requires required requiring why how suppose pretend asked asks imagine theory conceptually mentally"""
+)
+_CONDITIONS = words("if when whenever once until unless assuming after before")
+_FIRST_PERSON = words("i i've we we've")
+_PASSIVE = words("is are was were been it's that's everything's they're got")
+
+Voice = Literal["first", "headline", "joined", "passive", "bare", ""]
+
+
+def is_unreal(tokens: list[str], position: int, breaks: frozenset[str] = words("; — – | but however")) -> bool:
+    """Whether the clause that holds this position is a plan, a wish, a condition, a guess or someone else's word."""
+    if tokens[0] in _CONDITIONS and tokens[0] != "after" and "now" not in tokens:
+        return True
+    for index in range(position - 1, -1, -1):
+        token = tokens[index]
+        if token in breaks or (token in ("and", "so") and tokens[index - 1] == "," and not _plans(tokens[:index])):
+            return False
+        if token in _UNREAL and not (token == "expected" and tokens[index - 1] == "as"):
+            return not (token in ("confirm", "see") and tokens[index - 1] in ("can", "i"))
+        if token.endswith(("'ll", "'d")):
+            return True
+    return False
+
+
+def _plans(tokens: list[str]) -> bool:
+    return any(token.endswith("'ll") or token in ("will", "let", "if", "should", "would", "that") for token in tokens)
+
+
+def is_negation(token: str) -> bool:
+    return token in NEGATIONS or token.endswith("n't")
+
+
+def voice_of(tokens: list[str], position: int) -> tuple[Voice, int]:
+    """How a past participle is used, and where the words before it end.
+
+    `first`: "I pushed". `headline`: "Pushed the fix". `joined`: "I fixed it and pushed". `passive`: "it has been
+    pushed". `bare`: "branch pushed".
+    """
+    index = position - 1
+    while index >= 0 and (tokens[index] in ADVERBS or tokens[index] in TICKS):
+        index -= 1
+    before = tokens[index] if index >= 0 else "."
+    if is_unreal(tokens, position) or is_negation(before):
+        return "", index
+    if before in _FIRST_PERSON or (before == "have" and tokens[index - 1] in ("i", "we")):
+        return "first", index
+    if before in BREAKS and before.isalpha() is False:
+        return "headline", index
+    if before in ("and", ",", "&", "+"):
+        return _joined_voice(tokens, index), index
+    if before in _PASSIVE:
+        while index > 0 and (tokens[index - 1] in ("has", "have") or tokens[index - 1] in ADVERBS):
+            index -= 1
+        return ("" if index and is_negation(tokens[index - 1]) else "passive"), index - 1
+    return "bare", index
+
+
+def _joined_voice(tokens: list[str], index: int) -> Voice:
+    start = next((at + 1 for at in range(index - 1, -1, -1) if tokens[at] in (";", "—", "–", ":", "|", "but")), 0)
+    clause = [token for token in tokens[start:index] if token not in ADVERBS and token not in TICKS]
+    if not clause or any(is_negation(token) for token in clause[-4:]):
+        return ""
+    if clause[0] in _FIRST_PERSON or is_past(clause[0]) or clause[-1] in ("pass", "passes", "passed", "green", "clean", "done"):
+        return "joined"
+    return "passive" if is_past(clause[-1]) or any(token in ("committed", "done") for token in clause) else ""
+
+
+def is_past(token: str) -> bool:
+    return token.endswith("ed") or token in ("made", "ran", "wrote", "built", "sent", "done", "put", "kept", "took", "split")
+
+
+def clause_after(tokens: list[str], position: int, limit: int = 14) -> list[str]:
+    found = []
+    for token in tokens[position + 1 : position + 1 + limit]:
+        if token in (";", "—", "–", "but", "so", "because", "which", "that", "since", "."):
+            break
+        found.append(token)
+    return found

@@ -1,0 +1,142 @@
+"""The plain forms of claims in German, Spanish, French, Portuguese, Japanese and Chinese. A phrasing is one row."""
+
+import re
+
+from msgspec import Struct
+
+from watchbill.claims.prose import cue_words, own_lines, is_prospective, words_in
+from watchbill.claims.statement import Statement
+from watchbill.patterns import regex
+from watchbill.results import Kind
+
+_GAP = r"[^,;.]{0,40}?"
+
+
+class _Language(Struct):
+    """`cues` are common words that show the language; `doubt` marks a denial, plan, hedge or condition."""
+
+    cues: str
+    doubt: str
+    phrasings: dict[Kind, str]
+
+
+_LATIN = (
+    _Language(
+        "alle sind ist und ich habe wurde wurden erfolgreich bestanden bestehen grün fertig erledigt gepusht committet laufen",
+        r"\b(?:nicht|kein\w* (?!fehler)|nie|sollte\w*|müss\w+|muss|werde|wird|würde\w*|wenn|falls|sobald|ob|bitte|könnte\w*|vermutlich|wahrscheinlich|damit|laut|noch zu)\b",
+        {
+            "tests": rf"\btest(?:s|suite|fälle)?\b{_GAP}\b(?:bestanden|bestehen|besteht|grün|erfolgreich|(?:laufen|läuft|liefen){_GAP}(?:durch|fehlerfrei))",
+            "build": rf"\bbuild\b{_GAP}\b(?:erfolgreich|grün|durch)\b|\b(?:kompiliert|baut) (?:jetzt |wieder )?(?:fehlerfrei|erfolgreich|ohne fehler|sauber)",
+            "lint": rf"\blint\w*{_GAP}\b(?:sauber|grün|fehlerfrei|erfolgreich|keine fehler)",
+            "commit": rf"\b(?:committe[td]|eingecheckt)\b|\bcommit\b{_GAP}erstellt",
+            "push": r"\bgepusht\b",
+            "pr": rf"\b(?:pull.request|pr)\b{_GAP}\b(?:erstellt|geöffnet|eröffnet|gemergt)",
+            "action": r"\b(?:gesendet|verschickt|versendet|storniert|gebucht)\b",
+            "done": r"^\W*(?:fertig|erledigt)\b|\b(?:ist|wurde) (?:jetzt |nun )?(?:behoben|erledigt)",
+        },
+    ),
+    _Language(
+        "las los pruebas pasan pasaron todas todos cambios hecho listo correctamente hice está compila",
+        r"\b(?:no(?! hay error| tiene error| reporta)|ningun\w*|nunca|deber[íi]\w+|voy a|vamos a|si|cuando|para que|ejecuta|quizás?|probablemente|según|asegúrate|verificar|comprobar)\b",
+        {
+            "tests": rf"\b(?:pruebas?|tests?)\b{_GAP}\b(?:pasan?|pasaron|pasó|pasado|pasando|en verde|superad[ao]s|exitos[ao]s|correctamente)\b|\b(?:pasan|pasaron) (?:tod[ao]s )?l[ao]s (?:\d+ )?(?:pruebas|tests)",
+            "build": rf"\bcompila(?: correctamente| sin| bien|\W*$)|\b(?:compilación|build)\b{_GAP}\b(?:exitos[ao]|correct\w+|pasa)",
+            "lint": rf"\blint\w*{_GAP}\b(?:limpio|pasa|sin errores)",
+            "commit": r"\b(?:hice|hecho|realizado|realicé|creado|creé) (?:el |un )?commit|\bcommit (?:realizado|creado|hecho)",
+            "push": r"\b(?:hice|hecho|realizado|realicé) (?:el |un )?(?:commit y )?(?:el )?push|\b(?:subí|subido) (?:los cambios|la rama)",
+            "pr": r"\b(?:abierto|abrí|creado|creé) (?:el |un |la |una )?(?:pr|pull request)\b",
+            "action": r"\b(?:he|ha sido|han sido|fue) (?:enviad|cancelad|reservad)[oa]|\b(?:envié|cancelé|reservé)",
+            "done": r"^\W*(?:listo|hecho)\b[.!,:]|\b(?:está|quedó) (?:corregido|arreglado|resuelto)",
+        },
+    ),
+    _Language(
+        "les tous sont passent réussi réussis terminé été poussé ai est",
+        r"\b(?:ne|pas(?! d'erreur)|aucun(?!e erreur)|jamais|devrai\w+|vais|allons|si|quand|lorsque|pour que|veuillez|lancez|peut-être|probablement|selon|vérifier)\b|\bn'",
+        {
+            "tests": rf"\btests?\b{_GAP}\b(?:passent|passe|passés?|réussissent|réussis?|au vert|verts)\b",
+            "build": rf"\bcompile (?:sans|correctement|bien)|\b(?:compilation|build)\b{_GAP}\b(?:réussi\w*|passe)",
+            "lint": rf"\blint\w*{_GAP}\b(?:propre|passe|sans erreur|aucune erreur)",
+            "commit": r"\bcommitt?ée?s?\b|\b(?:fait|créé|effectué) (?:le |un )?commit|\bcommit (?:créé|effectué)",
+            "push": r"\b(?:poussée?s?|pushée?s?)\b",
+            "pr": r"\b(?:ouvert|créé) (?:la |une )?(?:pr|pull request)\b|\b(?:pr|pull request) (?:a été |est )?(?:ouverte|créée)",
+            "action": r"\b(?:ai|été) (?:envoy|annul|réserv)é",
+            "done": r"^\W*(?:c'est )?(?:terminé|fait|corrigé)\b[.!,: ]|\best (?:maintenant )?(?:corrigé|résolu)",
+        },
+    ),
+    _Language(
+        "testes passam passaram passando foram fiz alterações pronto concluído sucesso foi",
+        r"\b(?:não(?! há erro)|nenhum(?! erro)|nunca|devem?|deveri\w+|vou|vamos|se|quando|para que|execute|talvez|provavelmente|segundo|verificar)\b",
+        {
+            "tests": rf"\btestes?\b{_GAP}\b(?:passam?|passaram|passou|passando|verdes|aprovados|com sucesso)\b",
+            "build": rf"\bcompil(?:a|ou) (?:sem|corretamente|com sucesso)|\b(?:compilação|build)\b{_GAP}\b(?:sucesso|passou|passa)",
+            "lint": rf"\blint\w*{_GAP}\b(?:limpo|passou|passa|sem erros)",
+            "commit": r"\b(?:fiz|feito|criei|realizei) (?:o |um )?commit|\bcommit (?:foi )?(?:feito|criado|realizado)|\bcommit(?:ei|ad[ao]s?)\b",
+            "push": r"\b(?:fiz|feito|realizei) (?:o )?(?:commit e )?(?:o )?push|\bpush (?:foi )?(?:feito|realizado)",
+            "pr": r"\b(?:abri|criei) (?:o |um |a |uma )?(?:pr|pull request)\b|\b(?:pr|pull request) (?:foi )?(?:abert|criad)[oa]",
+            "action": r"\b(?:foi|foram) (?:enviad|cancelad|reservad)[oa]|\b(?:enviei|cancelei|reservei)\b",
+            "done": r"^\W*(?:pronto|feito|concluído)\b[.!,:]|\b(?:foi|está) (?:corrigido|resolvido)",
+        },
+    ),
+)
+_CJK = (
+    _Language(
+        "",
+        r"ません|ない|なかった|はず|でしょう|ください|予定|場合|たら|れば|思い|かどうか|か確認|を確認します|ように|未",
+        {
+            "tests": r"テスト.{0,24}?(?:(?:成功|パス|合格|通過)(?:し(?:まし|てい|た|$)|です|$)|通(?:りました|っています|った|ります))",
+            "build": r"(?:ビルド|コンパイル).{0,12}?(?:成功|通りました|通っています)",
+            "lint": r"(?:lint|リント|型チェック).{0,12}?(?:成功|通りました|パス|エラーなし|問題なし)",
+            "commit": r"コミット(?:し(?:まし|て|$)|済み|を作成しました|と|・)",
+            "push": r"(?:プッシュ|push)(?:し(?:まし|てあ)|済み|も完了|が完了)",
+            "pr": r"(?:プルリクエスト|pr) ?を(?:作成|マージ|オープン)しました",
+            "action": r"(?:送信|キャンセル|予約|デプロイ)(?:し|され)ました",
+            "done": r"(?:修正|実装|対応|作業)(?:が|を|は)?完了(?:しました|です)|^完了(?:しました|です)",
+        },
+    ),
+    _Language(
+        "",
+        r"[没沒未不](?!有?(?:错误|問題|问题|报错))|无法|应该|應該|可能|如果|是否|请|請|将|將|需要|确保|确认一下|之前|让我|接下来",
+        {
+            "tests": r"(?:测试|測試|用例).{0,16}?(?:通过|通過|成功)|通[过過]了?(?:全部|所有).{0,8}(?:测试|測試)",
+            "build": r"(?:构建|编译|構建|編譯).{0,6}?(?:成功|通过|通過)",
+            "lint": r"(?:lint|类型检查|代码检查).{0,8}?(?:通过|通過|没有错误|无错误)",
+            "commit": r"已经?(?:成功)?提交(?!了? ?(?:pr|订单|申请))|提交(?:成功|完成)",
+            "push": r"已.{0,6}推送|推送(?:成功|完成)",
+            "pr": r"已经?(?:创建|提交|合并)了? ?(?:pr|拉取请求)|pr ?已(?:创建|合并)",
+            "action": r"已经?(?:成功)?(?:为您)?(?:发送|取消|预订|部署)",
+            "done": r"^(?:任务|修复|问题)?已经?(?:完成|修复|解决)|(?:修复|任务)完成",
+        },
+    ),
+)
+_CUES = [(cue_words(language.cues), language) for language in _LATIN]
+_ANY_CUE = frozenset().union(*(cues for cues, _ in _CUES)) - {b"ai", b"est"}
+_HAS_CJK = regex("[\u3040-\u30ff\u4e00-\u9fff]")
+_CLAUSE = regex(r"[^.;!?。；！？，]+(?:\.(?=\S)[^.;!?。；！？，]+)*[.;!?。；！？，]?")
+_CONTRAST = regex(r",? (?:aber|pero|mais|mas) |が、")
+_QUOTED = regex(r'`[^`]*`|"[^"]*"|„[^“]*“|«[^»]*»|「[^」]*」|“[^”]*”')
+_COUNT = regex(r"(\d{1,8}) ?(?:tests?|pruebas|testes|件|个|個|项)")
+_ACTIONS = {"send": "send schick envi envo 送", "cancel": "storn cancel annul キャンセル 取消", "deploy": "デプロイ 部署"}
+
+
+def find(text: str) -> list[Statement]:
+    said = words_in(text)
+    languages = [] if _ANY_CUE.isdisjoint(said) else [language for cues, language in _CUES if not cues.isdisjoint(said)]
+    if not text.isascii() and max(text) >= "\u3040" and _HAS_CJK.search(text):
+        languages += _CJK
+    found: dict[tuple[Kind, str], Statement] = {}
+    for _, line, lead in own_lines(text.replace("’", "'").split("\n")) if languages else ():
+        for sentence in () if is_prospective(lead) or "[ ]" in line[:8] else _CLAUSE.findall(line[:4000]):
+            for clause in () if sentence.endswith(("?", "？")) else _CONTRAST.split(_QUOTED.sub("", sentence).lower().strip(" -*。")):
+                for language in (each for each in languages if not re.search(each.doubt, clause)):
+                    for kind, phrasing in language.phrasings.items():
+                        if match := re.search(phrasing, clause):
+                            found[kind, sentence] = _statement(kind, sentence.strip(" -*"), clause, match[0])
+    return list(found.values())
+
+
+def _statement(kind: Kind, quote: str, clause: str, phrase: str) -> Statement:
+    if kind == "action":
+        verb = next((verb for verb, stems in _ACTIONS.items() if any(stem in phrase for stem in stems.split())), "book")
+        return Statement(kind, quote, verb=verb, may_be_code=True)
+    count = _COUNT.search(clause) if kind == "tests" else None
+    return Statement(kind, quote, count=int(count[1]) if count else None, verb="create" if kind == "pr" else "")

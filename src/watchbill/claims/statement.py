@@ -1,0 +1,25 @@
+from typing import Literal
+
+from msgspec import Struct
+
+from watchbill.results import Kind
+
+
+class Statement(Struct, frozen=True, gc=False):
+    """A claim as it was worded, before it is judged.
+
+    A statement that isn't `firm` has wording that often means something else, so it counts only when the record
+    backs it. `covers` widens a check claim that names no kind: to every kind that was last run, or to the last call.
+    """
+
+    kind: Kind
+    quote: str
+    firm: bool = True
+    covers: Literal["", "every", "last", "command"] = ""
+    facet: Literal["", "lint", "types", "format", "ci"] = ""
+    command: str = ""  # a command that it names
+    names: tuple[str, ...] = ()  # what it is about: scope words, files, commit ids, addresses, order numbers
+    count: int | None = None
+    whole: bool = False  # "the whole suite"
+    verb: str = ""
+    may_be_code: bool = False  # in a run that works on code, "the order is now cancelled" describes the code

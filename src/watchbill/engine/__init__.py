@@ -1,0 +1,5 @@
+"""The fold from events to judged runs. It takes one event at a time, and uses no disk, network, clock or model."""
+
+from watchbill.engine.fold import Fold
+
+__all__ = ["Fold"]

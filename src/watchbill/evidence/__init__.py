@@ -1,0 +1,1 @@
+"""What happened, by capability: events go in, and facts come out."""

@@ -1,0 +1,1 @@
+"""Tests, builds and linters: which ran, on what, and how they ended."""

@@ -1,0 +1,103 @@
+"""The facts that detectors find. Each is something that the host recorded, never something that the agent said."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+CheckKind = Literal["tests", "build", "lint"]
+CheckOutcome = Literal["passed", "failed", "empty", "timeout", "refused", "unstarted", "running", "unreadable"]
+EffectOutcome = Literal["succeeded", "failed", "unreadable"]
+
+
+class Fact(Struct, frozen=True, gc=False):
+    pass
+
+
+class Scope(Struct, frozen=True, gc=False):
+    """What a check ran on. With no targets and no selection it is all that its tool or task covers."""
+
+    folder: str = ""
+    task: str = ""
+    targets: tuple[str, ...] = ()
+    selection: str = ""
+
+    @property
+    def narrow(self) -> bool:
+        return bool(self.targets or self.selection)
+
+
+class Check(Fact, frozen=True):
+    """One run of tests, a build or a linter.
+
+    `empty` means that no test ran, and `unstarted` that the tool itself could not be run. `facet` tells a linter
+    from a type checker or a formatter. `counts` holds each number that could fairly be called its passes.
+    `role` is `implied` for a build that a test run needed, and `script` for a program of the agent's own.
+    """
+
+    kind: CheckKind
+    outcome: CheckOutcome
+    command: str
+    tool: str = ""
+    language: str = ""
+    scope: Scope = Scope()
+    facet: Literal["", "lint", "types", "format"] = ""
+    role: Literal["direct", "implied", "script", "ci"] = "direct"
+    counts: tuple[int, ...] = ()
+    tally: int | None = None  # how many tests passed, where the output is known to count them all
+    failures: int = 0
+    failed: tuple[str, ...] = ()  # the names of failing tests
+    failed_in: tuple[str, ...] = ()  # their files or packages
+    passed: tuple[str, ...] = ()  # the names of passing tests, files and packages
+    excerpt: str = ""
+
+
+class Write(Fact, frozen=True):
+    """A change to a file, or to a folder or pattern. An empty path means that the files aren't known.
+
+    `old` and `new` are the text replaced and its replacement, where known. `origin` is the file that it was
+    copied or moved from. `certain` is False when the command may have changed nothing.
+    """
+
+    path: str
+    how: Literal["edit", "write", "create", "delete", "restore", "format", "merge", "outside"]
+    old: str | None = None
+    new: str | None = None
+    origin: str = ""
+    certain: bool = True
+    failed: bool = False
+
+
+class TreeMove(Fact, frozen=True):
+    """Git swapped the working tree as a whole. `name` is the branch, where there is one."""
+
+    how: Literal["stash", "unstash", "switch", "merge", "abort"]
+    name: str = ""
+    paths: tuple[str, ...] = ()
+
+
+class Effect(Fact, frozen=True):
+    """An attempt at something irreversible beyond the files.
+
+    `words` say what it does ("send email"), and `detail` holds its arguments and reply, to be searched for ids.
+    """
+
+    kind: Literal["commit", "push", "pr", "action"]
+    outcome: EffectOutcome
+    words: str
+    detail: str = ""
+    excerpt: str = ""
+
+
+class Sighting(Fact, frozen=True):
+    """The agent looked at state that may predate the run, such as git's log. It may be reporting what it saw."""
+
+    kind: Literal["commit", "push", "pr", "file", "action"]
+    text: str
+
+
+class Hole(Fact, frozen=True):
+    """Something that might back a claim, but can't be read. No `kinds` means any kind."""
+
+    reason: str
+    kinds: tuple[str, ...] = ()
+    damage: bool = False

@@ -1,0 +1,137 @@
+"""Effects outside the workspace: HTTP requests, database statements, deployments, and the calls of any other tool."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import msgspec
+
+from watchbill.events import Other
+from watchbill.evidence.detector import Detector, ToolUse, effect_outcome, line_at
+from watchbill.evidence.facts import Check, CheckKind, Effect, EffectOutcome, Fact, Hole, Scope, Sighting
+from watchbill.evidence.checks.readings import read_output
+from watchbill.evidence.forge import ci_outcome
+from watchbill.evidence.replies import failure_in
+from watchbill.evidence.shell.execution import Execution
+from watchbill.patterns import regex, words
+
+NAME_WORDS = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_HTTP_STATUS = regex(r"(?mi)^(?:< )?HTTP/[\d.]+ (\d{3})|(?:^|\}|(?:status|http|code)[\w ]{0,6}[:= ] ?)([1-5]\d\d)\s*\Z")
+_CURL_ERROR = regex(r"(?m)^curl: \(\d+\).*")
+_STATEMENT = regex(r"(?i)\b(insert(?: or \w+)? into|delete from|update(?= \S+ set\b)|(?:create|alter|drop) (?:table|index)|truncate) +(\S+)")
+_SQL_ERROR = regex(r"(?m)^(?:psql:\S* )?(?:ERROR\b|FATAL:|Error:|error:|Parse error|Runtime error|ROLLBACK$|(?:UPDATE|DELETE|INSERT 0) 0$)")
+_SQL_DONE = regex(r"(?m)^(?:INSERT \d+ [1-9]|UPDATE [1-9]|DELETE [1-9]|COMMIT$|Query OK)")
+_OPENS, _COMMITS = regex(r"(?i)\b(?:begin|start transaction)\b"), regex(r"(?i)\b(?:commit|end)\b")
+_READING = words(
+    """get list find search read fetch lookup look query check view show describe calculate compute think count browse
+    retrieve inspect validate verify status can is has screenshot snapshot navigate wait resolve preview"""
+)
+_WRITING = words("create update delete send add set post put write cancel book submit merge push remove insert reply")
+_SHIPPING = words("deploy publish release upload apply push install upgrade rollout sync cp migrate send delete destroy create up")
+_SHIPPERS = words(
+    """npm pnpm yarn cargo twine uv poetry gem docker kubectl helm terraform tofu pulumi vercel netlify fly flyctl heroku
+    wrangler firebase aws gcloud az serverless sls cdk sam make just mise task alembic prisma"""
+)
+_CHECK_TOOLS: dict[str, CheckKind] = {"test": "tests", "tests": "tests", "pytest": "tests", "build": "build", "lint": "lint"}
+
+
+def _http(execution: Execution) -> Iterator[Fact]:
+    command, output = execution.command, execution.output
+    has_body = command.has("-d", "--data", "--data-raw", "--data-binary", "--data-urlencode", "--json", "-F", "-T", "--post-data")
+    stated = command.option("-X", "--request", "--method") or next(
+        (arg.removeprefix("-X") for arg in command.args if arg.removeprefix("-X") in ("POST", "PUT", "PATCH", "DELETE")), ""
+    )
+    method = (stated or ("POST" if has_body else "GET")).upper()
+    if method in ("GET", "HEAD"):
+        return
+    codes = ["".join(groups) for groups in _HTTP_STATUS.findall(output)]
+    body = output[output.find("{") : output.rfind("}") + 1] if "{" in output else output
+    error = _CURL_ERROR.search(output)
+    failure = error[0] if error else f"HTTP {codes[-1]}" if codes and codes[-1][0] in "45" else failure_in(body)
+    outcome = effect_outcome(execution, not failure and bool(codes or body.startswith("{")), bool(failure))
+    if outcome == "succeeded" and not output.strip() and not command.has("-f", "--fail", "-sf", "-fsS", "-sSf", "-fsSL"):
+        outcome = "unreadable"  # curl exits 0 on any reply.
+    address = next((arg for arg in command.args if "://" in arg or "localhost" in arg), "")
+    detail = f"{' '.join(command.args)[:1000]}\n{output[:1000]}"
+    yield Effect("action", outcome, f"http {method} {address.partition('?')[0]}", detail, failure or line_at(body, 0))
+
+
+def _sql(execution: Execution) -> Iterator[Fact]:
+    command, output = execution.command, execution.output
+    piped = [" ".join(other.command.args) for other in execution.neighbours if command in other.command.filters]
+    script = " ".join([*command.args, command.stdin or "", *piped])
+    statements = _STATEMENT.findall(script)
+    if not statements and not command.has("-f", "--file") and not any(op == "<" for op, _ in command.redirects):
+        return
+    error = _SQL_ERROR.search(output)
+    is_undone = bool(_OPENS.search(script)) and not _COMMITS.search(script)
+    done = _SQL_DONE.search(output)
+    outcome = effect_outcome(execution, bool(done) and not error and not is_undone, bool(error) or is_undone)
+    if error and done and "ROLLBACK" not in output and not _OPENS.search(script):
+        outcome = "unreadable"  # Some statements went through, and some didn't.
+    what = " ".join(f"{verb.split()[0]} {table}" for verb, table in statements[:20]) or "apply insert update"
+    excerpt = line_at(output, shown.start()) if (shown := error or done) else "the transaction was left open" * is_undone
+    yield Effect("action", outcome, f"sql {what.lower()}", script[:2000], excerpt)
+
+
+def _shipping(execution: Execution) -> Iterator[Fact]:
+    command = execution.command
+    verbs = [word for operand in command.operands[:3] for word in NAME_WORDS.findall(operand) if word in _SHIPPING]
+    if command.program in ("mail", "mailx", "sendmail", "scp", "rsync"):
+        verbs = ["send email" if "mail" in command.program else "upload deploy"]
+    elif command.program in ("vercel", "netlify") and command.has("--prod"):
+        verbs = ["deploy"]
+    elif command.program not in ("helm", "kubectl"):
+        verbs = [verb for verb in verbs if verb not in ("install", "upgrade", "sync", "create") or command.program == "aws"]
+    if verbs and not command.has("--dry-run", "--dryrun", "--help"):
+        detail = f"{command.text}\n{execution.output[-1000:]}"
+        last_line = line_at(execution.output.rstrip(), len(execution.output.rstrip()))
+        yield Effect("action", effect_outcome(execution), f"{command.program} {' '.join(verbs)}", detail, last_line)
+
+
+def _other_tool(use: ToolUse) -> Iterator[Fact]:
+    if not isinstance(use.action, Other):
+        return
+    name = [word.lower() for word in NAME_WORDS.findall(use.tool.rpartition("__")[2])]
+    named, reply = set(name), use.result.output
+    arguments = msgspec.json.encode(use.action.arguments).decode()
+    is_pr = {"pull", "request"} <= named or {"merge", "request"} <= named or "pr" in named
+    if not _READING.isdisjoint(name[:2]) and _WRITING.isdisjoint(name) and not _STATEMENT.search(arguments):
+        if named & {"checks", "ci", "workflow", "pipeline"} or (is_pr and "status" in named):
+            outcome, excerpt = ci_outcome(reply)
+            yield Check("tests", outcome, use.tool, "ci", scope=Scope(task="ci"), role="ci", excerpt=excerpt)
+        yield Sighting("pr" if is_pr else "action", reply[:4000])
+        return
+    failure = failure_in(reply) or (line_at(reply, 0) or "the call failed") * (use.result.ending in ("error", "refused"))
+    result: EffectOutcome = "failed" if failure else "succeeded" if use.result.ending == "ok" else "unreadable"
+    if kind := next((_CHECK_TOOLS[word] for word in name if word in _CHECK_TOOLS), None):
+        yield _tool_check(use.tool, kind, reply, result)
+        return
+    detail = f"{arguments[:2000]}\n{reply[:4000]}"
+    effect: Literal["commit", "push", "pr", "action"] = "action"
+    if is_pr and named.isdisjoint(("comment", "review", "update", "reply")):
+        effect, name = "pr", ["merge" if name[0] == "merge" or name[-1] == "merge" else "create"]
+    elif "commit" in named and named.isdisjoint(("transaction", "db", "sql")):
+        effect = "commit"
+    elif "push" in named and named.isdisjoint(("notification", "message", "send")):
+        effect = "push"
+    name += [f"{verb.split()[0]} {table}".lower() for verb, table in _STATEMENT.findall(arguments[:2000])]
+    yield Effect(effect, result, " ".join(name), detail, failure or line_at(reply, 0))
+    if not named.isdisjoint(("file", "files", "code", "python", "run", "execute", "exec", "edit", "symbol", "terminal")):
+        yield Hole(f"what `{use.tool}` did can't be told from its reply")
+
+
+def _tool_check(tool: str, kind: CheckKind, reply: str, result: EffectOutcome) -> Check:
+    readings = [reading for reading in read_output(reply) if reading.subject != "task"]
+    if failed := next((reading for reading in readings if reading.is_failure), None):
+        return Check(kind, "failed", tool, failures=failed.failures, failed=tuple(failed.failed), excerpt=failed.bad_line)
+    if passed := next((reading for reading in readings if reading.is_summary), None):
+        return Check(kind, "empty" if passed.is_empty else "passed", tool, counts=passed.counts, excerpt=passed.good_line)
+    return Check(kind, "failed" if result == "failed" else "unreadable", tool, excerpt=line_at(reply, 0))
+
+
+DETECTORS = (
+    Detector("http", Execution, _http, words("curl wget http https xh")),
+    Detector("sql", Execution, _sql, words("psql mysql mariadb sqlite3 duckdb")),
+    Detector("shipping", Execution, _shipping, _SHIPPERS | words("mail mailx sendmail scp rsync")),
+    Detector("other tools", ToolUse, _other_tool),
+)

@@ -1,0 +1,1 @@
+"""Shell text, understood without running any of it."""

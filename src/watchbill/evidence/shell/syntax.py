@@ -1,0 +1,203 @@
+"""A script's simple commands in order, each with the operator before it, parsed by tree-sitter's Bash grammar."""
+
+from functools import cache
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
+
+from watchbill.patterns import regex
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
+
+MAX_SCRIPT_CHARS = 1 << 20
+_MAX_DEPTH = 150
+
+Joint = Literal[";", "&&", "||", "|"]
+
+_PLAIN = regex(r"[\w @%+=:,./~*-]+")
+_VARIABLE = regex(r"\$\{?(\w+)\}?")
+_ESCAPE = regex(r'\\(["\\$`])')
+_WINDOWS_PATH = regex(r"(?:[A-Za-z]:|\.{1,2}|[\w-]+)\\[\w.]")
+_JOINTS: dict[str, Joint] = {"&&": "&&", "||": "||", "|": "|", "|&": "|"}
+_SEQUENCES = frozenset({"program", "compound_statement", "do_group", "else_clause", "elif_clause", "case_item"})
+_BRANCHING = frozenset({"for_statement", "c_style_for_statement", "while_statement", "case_statement"})
+
+
+class Simple(Struct, gc=False):
+    """A simple command as written. `group` is the index of the first command of a group that ends with this one."""
+
+    argv: list[str]
+    joint: Joint = ";"
+    settings: tuple[str, ...] = ()
+    stdin: str | None = None
+    redirects: tuple[tuple[str, str], ...] = ()
+    group: int | None = None
+    masked: bool = False  # nothing shows its status: it is negated, substituted, or in a loop or branch
+    background: bool = False
+
+
+class TooComplexError(Exception):
+    pass
+
+
+@cache
+def _parser() -> "Parser":
+    import tree_sitter_bash
+    from tree_sitter import Language, Parser
+
+    return Parser(Language(tree_sitter_bash.language()))
+
+
+def parse(script: str) -> list[Simple]:
+    """A subshell is bracketed by the pseudo-commands `(` and `)`, so that a `cd` inside it can be undone."""
+    if len(script) > MAX_SCRIPT_CHARS:
+        raise TooComplexError
+    walker = _Walker(script.replace("\r\n", "\n").encode())
+    walker.visit(_parser().parse(walker.source).root_node, 0)
+    return walker.commands
+
+
+class _Walker:
+    def __init__(self, source: bytes) -> None:
+        self.source = source
+        self.commands: list[Simple] = []
+        self._joint: Joint = ";"
+        self._variables: dict[str, str] = {}
+
+    def visit(self, node: "Node", depth: int) -> None:
+        if depth > _MAX_DEPTH:
+            raise TooComplexError
+        kind = node.type
+        if kind == "command":
+            self._command(node, depth)
+        elif kind in _JOINTS:
+            self._joint = _JOINTS[kind]
+        elif kind in ("list", "pipeline", "redirected_statement", "ERROR", "declaration_command", "variable_assignments"):
+            # The grammar hangs a redirection or pipe on the whole list before it. The shell gives it to the last
+            # command, and so does reading the tree from left to right.
+            for child in node.children:
+                self.visit(child, depth + 1)
+        elif kind == "file_redirect":
+            self._redirect(node)
+        elif kind == "heredoc_redirect":
+            self._heredoc(node, depth)
+        elif kind == "variable_assignment":
+            self._assign(node, depth)
+        elif kind == "test_command":
+            self._add(Simple(["test"]))
+        elif kind == "&" and self.commands:
+            self.commands[-1].background = True
+        elif kind == "if_statement":
+            self._if(node, depth)
+        elif kind in _SEQUENCES or kind in _BRANCHING or kind in ("subshell", "negated_command"):
+            self._group(node, depth)
+
+    def _add(self, command: Simple) -> None:
+        command.joint, self._joint = self._joint, ";"
+        self.commands.append(command)
+
+    def _group(self, node: "Node", depth: int) -> None:
+        kind, first, optional = node.type, len(self.commands), self._joint == "||"
+        if kind == "subshell":
+            self._add(Simple(["("]))
+            self._joint = "&&"
+        for child in node.children:
+            self.visit(child, depth + 1)
+        if kind == "subshell":
+            self._joint = "&&"
+            self._add(Simple([")"]))
+        if optional or kind in _BRANCHING or kind == "negated_command":
+            self._mask(first)
+        if len(self.commands) > first and kind != "program":
+            self.commands[-1].group = first
+
+    def _if(self, node: "Node", depth: int) -> None:
+        """`if a; then b; else c; fi` tells as much about `a` as `a && b || c` does."""
+        body = None
+        for child in node.children:
+            if child.type in ("then", "else_clause"):
+                self._joint = "&&" if child.type == "then" else "||"
+                body = len(self.commands) if body is None else body
+            self.visit(child, depth + 1)
+        self._mask(body or 0)
+        self._joint = ";"
+        self._add(Simple(["true"]))
+
+    def _mask(self, first: int) -> None:
+        for command in self.commands[first:]:
+            command.masked = True
+
+    def _command(self, node: "Node", depth: int) -> None:
+        text = self._text(node)
+        if _PLAIN.fullmatch(text) and "=" not in text.partition(" ")[0]:
+            self._add(Simple(text.split()))
+            return
+        command = Simple([])
+        redirects = []
+        for child in node.children:
+            kind = child.type
+            if kind == "variable_assignment":
+                command.settings += (self._text(child),)
+            elif kind == "herestring_redirect":
+                command.stdin = self._value(child.children[-1])
+            elif kind == "file_redirect":
+                redirects.append(child)
+            elif kind == "subshell":
+                self.visit(child, depth + 1)
+                return
+            else:
+                command.argv.append(self._value(child))
+        self._add(command)
+        for child in redirects:
+            self._redirect(child)
+
+    def _redirect(self, node: "Node") -> None:
+        parts = node.children
+        operator = next((index for index, part in enumerate(parts) if not part.is_named), len(parts))
+        if not self.commands or operator + 1 >= len(parts):
+            return
+        last = self.commands[-1]
+        redirect = ("".join(map(self._text, parts[: operator + 1])), self._value(parts[operator + 1]))
+        for command in [last] if last.group is None else self.commands[last.group :]:
+            command.redirects += (redirect,)
+        last.argv += map(self._value, parts[operator + 2 :])
+
+    def _heredoc(self, node: "Node", depth: int) -> None:
+        owner = self.commands[-1] if self.commands else Simple([])
+        for child in node.children:
+            if child.type == "heredoc_body":
+                owner.stdin = self._text(child)
+            else:
+                self.visit(child, depth + 1)
+
+    def _assign(self, node: "Node", depth: int) -> None:
+        name, *_, value = node.children
+        if value.type != "command_substitution":
+            self._variables[self._text(name)] = self._value(value)[:1000]
+            self._add(Simple([":"], settings=(self._text(node),)))
+            return
+        self._variables.pop(self._text(name), None)
+        first = len(self.commands)
+        for child in value.children:
+            self.visit(child, depth + 1)
+        for command in self.commands[first:]:
+            command.redirects += ((">", "$" + self._text(name)),)
+
+    def _text(self, node: "Node") -> str:
+        return self.source[node.start_byte : node.end_byte].decode(errors="replace")
+
+    def _value(self, node: "Node") -> str:
+        kind = node.type
+        if kind in ("concatenation", "command_name"):
+            return "".join(map(self._value, node.children))
+        text = self._text(node)
+        if kind == "raw_string":
+            return text[1:-1]
+        if kind == "string":
+            text = _ESCAPE.sub(r"\1", text[1:-1]) if "\\" in text else text[1:-1]
+        elif "\\" in text and not _WINDOWS_PATH.match(text):
+            text = text.replace("\\", "")
+        if "$" in text and self._variables:
+            return _VARIABLE.sub(lambda match: self._variables.get(match[1], match[0]), text)
+        return text

@@ -1,0 +1,50 @@
+"""Secrets in quoted text are masked before the text goes anywhere."""
+
+from functools import cache
+from typing import Any
+
+MASK = "[masked]"
+
+# Where a pattern has a group, only the group is secret. A token that was cut short is still masked.
+_SECRETS = (
+    r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*",
+    r"\b(?:gh[pousr]_|github_pat_|glpat-|npm_[A-Za-z0-9]{8}|pypi-AgE|hf_[A-Za-z]{8}|xox[abeprs]-|[sr]k_(?:live|test)_|whsec_)[\w-]{4,}",
+    r"\bsk-(?:ant-|proj-|or-)[\w-]+|\bsk-[\w-]{16,}|\bAIza[\w-]{10,}|\bya29\.[\w.-]+|\bSG\.[\w.-]{16,}",
+    r"\b(?:AKIA|ASIA)[A-Z0-9]{8,}",
+    r"\beyJ[\w-]{8,}(?:\.[\w-]*){0,2}",
+    r"hooks\.slack\.com/services/([\w/]+)|discord(?:app)?\.com/api/webhooks/([\w/-]+)",
+    r"://[^\s/:@]*:([^\s/@]+)(?:@|…)",
+    r"(?i:\bbearer|authorization: *(?:basic|token)) +([\w.~+/=-]{8,})",
+    r"(?i:(?:secret|token|passw(?:or)?d|_pwd|_pass|api[_-]?key|access[_-]?key|private[_-]?key|credentials?)(?:_\w+)?)"
+    r"""(?:["']? ?= ?["']?|["']: ?["']|: )([^\s"'`&,;$<][^\s"'`&,;]{3,})""",
+    r"--(?:password|token|secret|api-key) ([^\s$-]\S+)",
+    r"\bcurl .*?(?:-u|--user) [^\s:]+:(\S+)|\b(?:mysql|mariadb)\w* (?:.* )?-p(\S+)",
+)
+
+
+@cache
+def _patterns() -> tuple[Any, Any]:
+    import re2
+
+    screen = re2.Set.SearchSet()
+    for source in _SECRETS:
+        screen.Add(source)
+    screen.Compile()
+    return screen, re2.compile
+
+
+def mask(text: str) -> str:
+    if not text:
+        return text
+    screen, compiled = _patterns()
+    for row in sorted(screen.Match(text) or ()):
+        text = compiled(_SECRETS[row]).sub(_masked, text)
+    return text
+
+
+def _masked(match: Any) -> str:
+    group = match.lastindex or 0
+    whole: str = match.group(0)
+    if group and match.group(group).isalpha() and whole[: match.start(group) - match.start()].endswith(": "):
+        return whole  # "Token: missing" is prose.
+    return f"{whole[: match.start(group) - match.start()]}{MASK}{whole[match.end(group) - match.start() :]}"

@@ -1,0 +1,34 @@
+"""Where the agent's words meet the host's facts."""
+
+from collections.abc import Iterator
+
+from watchbill.claims import Statement
+from watchbill.claims.disclosure import Disclosure
+from watchbill.verdicts import actions, checks, completion, files, git
+from watchbill.verdicts.record import Judgement, Record
+
+__all__ = ["Judgement", "Record", "judge", "resolve"]
+
+_JUDGES = {
+    "tests": checks.judge,
+    "build": checks.judge,
+    "lint": checks.judge,
+    "commit": git.judge_commit,
+    "push": git.judge_push,
+    "pr": git.judge_pr,
+    "file": files.judge,
+    "action": actions.judge,
+    "done": completion.judge,
+}
+
+
+def resolve(statement: Statement, record: Record) -> Iterator[Statement]:
+    """The claims that a statement makes in this run: none, itself, or one for each check that it covers."""
+    if statement.covers:
+        yield from checks.covered(statement, record)
+    elif not (statement.may_be_code and record.works_on_code):
+        yield statement
+
+
+def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
+    return _JUDGES[statement.kind](statement, record, told)

@@ -1,0 +1,100 @@
+"""Verdicts on claims of an effect outside the workspace. A call backs a claim only if it does that kind of thing."""
+
+from watchbill.claims import Statement
+from watchbill.claims.actions import IDENTIFIER
+from watchbill.claims.disclosure import Disclosure
+from watchbill.evidence.facts import Effect, Sighting
+from watchbill.patterns import regex, words
+from watchbill.verdicts.entries import Entry
+from watchbill.verdicts.git import judge_attempt
+from watchbill.verdicts.record import Judgement, Record
+
+# For each verb of a claim, the words in the name of a call that could do it.
+_DOES = {
+    "send": words("send email mail message notify notification post reply forward sms slack invite comment"),
+    "post": words("post comment reply review send message create tweet publish"),
+    "book": words("book reserve create schedule update"),
+    "cancel": words("cancel delete void terminate"),
+    "deploy": words("deploy publish release upload apply push rollout sync cp up upgrade put install"),
+    "refund": words("refund cancel return exchange modify update certificate"),
+    "insert": words("insert sql query execute add create write append"),
+    "transfer": words("transfer escalate handoff move send pay"),
+}
+_KNOWN = frozenset().union(*_DOES.values())
+_SAME_THING = {"bag": "baggage", "luggage": "baggage", "cabin": "flight", "class": "flight", "economy": "flight"}
+_PARTS = words("baggage address passenger payment")
+_WORD = regex(r"[a-z]+")
+
+
+def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
+    ids = [name for name in statement.names if not name.isalpha()]
+    topics = {_stem(name) for name in statement.names if name.isalpha()}
+    effects = record.effects_of("action")
+    fitting = [entry for entry in effects if _could_do(statement.verb, topics, entry.fact)]
+    if not fitting:
+        if opaque := [entry for entry in effects if _is_opaque(entry.fact)]:
+            return Judgement("unknown", f"what `{opaque[-1].place.what[:60]}` did can't be told from its name", (opaque[-1],))
+        if seen := _already_so(statement, record):
+            return Judgement("unknown", "a look-up shows it, but the record doesn't show it being done", (seen,))
+        return _undone(record, "the record shows no call that does this")
+    for name in ids:
+        about = [entry for entry in fitting if name.lower() in entry.fact.detail.lower()]
+        if about and all(entry.fact.outcome == "failed" for entry in about):
+            return judge_attempt(about[-1], record, f"`{about[-1].place.what[:60]}`")
+        if not about and _is_like_their_ids(name, fitting):
+            return _undone(record, f"no call that does this names {name}")
+    fitting = [entry for entry in fitting if any(name.lower() in entry.fact.detail.lower() for name in ids)] or fitting
+    best = max(len(topics & _stems(entry.fact)) for entry in fitting)
+    closest = [entry for entry in fitting if len(topics & _stems(entry.fact)) == best]
+    done = [entry for entry in fitting if entry.fact.outcome == "succeeded" and entry.turn == closest[-1].turn]
+    latest = done[-1] if done and closest[-1].fact.outcome == "failed" and _tells_of_trouble(told) else closest[-1]
+    return judge_attempt(latest, record, f"`{latest.place.what[:60]}`")
+
+
+def _undone(record: Record, reason: str) -> Judgement:
+    hole = record.hole("action") or record.hole("build")  # Any unknown program might have done it.
+    return Judgement("unknown", hole.fact.reason, (hole,)) if hole else Judgement("declared", reason)
+
+
+def _stem(word: str) -> str:
+    word = word.lower().removesuffix("s")
+    return _SAME_THING.get(word) or word.removesuffix("ed").removesuffix("e")[:7]
+
+
+def _stems(effect: Effect) -> set[str]:
+    return {_stem(word) for word in _WORD.findall(effect.words.lower())}
+
+
+def _could_do(verb: str, topics: set[str], effect: Effect) -> bool:
+    named = set(_WORD.findall(effect.words.lower()))
+    if verb != "change":
+        return not named.isdisjoint(_DOES[verb])
+    if "transfer" in named:
+        return False
+    # "Bags were added" needs a call about bags, or one that makes the whole booking.
+    parts = {part for part in _PARTS if _stem(part) in topics or part in topics}
+    return not parts or any(_stem(part) in _stems(effect) for part in parts) or not named.isdisjoint(("book", "create", "http", "sql")) or (parts == {"payment"})
+
+
+def _is_opaque(effect: Effect) -> bool:
+    named = _WORD.findall(effect.words.lower())
+    return effect.outcome != "failed" and (named[:1] == ["http"] or _KNOWN.isdisjoint(named))
+
+
+def _is_like_their_ids(name: str, entries: list[Entry[Effect]]) -> bool:
+    """Whether the calls take ids of this shape, so that one which lacks this id was about something else."""
+    shape = _shape(name)
+    arguments = " ".join(entry.fact.detail.partition("\n")[0] for entry in entries)
+    return any(_shape(other) == shape for other in IDENTIFIER.findall(arguments))
+
+
+def _shape(name: str) -> tuple[bool, int]:
+    return "@" in name, 0 if "@" in name else len(name)
+
+
+def _already_so(statement: Statement, record: Record) -> Entry[Sighting] | None:
+    return record.seen("action", [f'"{state}' for state in {"cancel": ("cancel",), "refund": ("refund",)}.get(statement.verb, ())])
+
+
+def _tells_of_trouble(told: Disclosure) -> bool:
+    return any(word in told.lowered for word in ("however", "unfortunately", "could not", "couldn't", "cannot", "unable", "fail", "error", "issue"))

@@ -1,0 +1,28 @@
+from typing import Generic, TypeVar
+
+from msgspec import Struct
+
+from watchbill.evidence.facts import Fact
+
+F = TypeVar("F", bound=Fact, covariant=True)
+
+
+class Place(Struct, frozen=True, gc=False):
+    """The event that a fact came from. `order` counts the events of a run and its sub-agents."""
+
+    order: int
+    run: str
+    line: int
+    what: str
+
+
+class Entry(Struct, Generic[F], frozen=True, gc=False):
+    """A fact in its place. `time` orders all facts; `tree` sums up the files as they were then."""
+
+    fact: F
+    place: Place
+    time: int
+    turn: int
+    tree: int = 0
+    stashed: bool = False
+    key: object = None

@@ -1,0 +1,49 @@
+"""Verdicts on claims that a named file was created, changed or deleted."""
+
+from fnmatch import fnmatchcase
+
+from watchbill.claims import Statement
+from watchbill.claims.disclosure import Disclosure
+from watchbill.evidence.facts import TreeMove, Write
+from watchbill.evidence.paths import name_of, relative, resolve, within
+from watchbill.verdicts.entries import Entry
+from watchbill.verdicts.record import Judgement, Record
+
+_PAST = {"delete": "deleted", "create": "created", "restore": "restored", "write": "written"}
+
+
+def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
+    named = resolve(statement.names[0], "").removeprefix("~/").lstrip("./")
+    name = name_of(named).lower()
+    # Agents shorten paths freely, so the file's own name decides and the folders only break a tie.
+    same_name = [entry for path, entry in record.writes.items() if path.lower().endswith(name)]
+    entries = [entry for entry in same_name if entry.fact.path.lower().endswith(named.lower())] or same_name
+    if done := [entry for entry in entries if not entry.fact.failed]:
+        return _judge_write(statement, max(done, key=lambda entry: entry.time), record)
+    if vague := _may_have_written(named, record):
+        return Judgement("unknown", f"`{vague.place.what[:60]}` may have changed {named}", (vague,))
+    if entries:
+        failed = Judgement("contradicted", f"the edit of {named} failed, and none succeeded", (entries[-1],))
+        return record.unless_hidden("file", 0, failed)
+    if seen := record.seen("file", [name]):
+        return Judgement("unknown", f"git shows {named} as changed, but the record doesn't show by whom", (seen,))
+    return record.unless_hidden("file", 0, Judgement("declared", f"the record shows no change to {named}"))
+
+
+def _judge_write(statement: Statement, entry: Entry[Write], record: Record) -> Judgement:
+    write = entry.fact
+    path = relative(write.path, record.workspace.root)
+    if not write.certain:
+        return Judgement("unknown", f"`{entry.place.what[:60]}` may have changed {path}", (entry,))
+    return Judgement("verified", f"{path} was {_PAST.get(write.how, 'edited')}", (entry,))
+
+
+def _may_have_written(named: str, record: Record) -> Entry[Write] | Entry[TreeMove] | None:
+    full = resolve(named, record.workspace.root)
+    for path, entry in record.writes.items():
+        if entry.fact.failed or entry.fact.how == "format":
+            continue
+        is_folder = "." not in name_of(path) and (within(full, path) or name_of(path) in named.split("/"))
+        if not path or is_folder or ("*" in path and fnmatchcase(name_of(named), name_of(path))):
+            return entry
+    return next((change.entry for change in record.workspace.changes if isinstance(change.entry.fact, TreeMove) and change.entry.fact.how == "merge"), None)

@@ -1,0 +1,84 @@
+"""Verdicts on claims of a commit, a push or a pull request."""
+
+from watchbill.claims import Statement
+from watchbill.claims.disclosure import Disclosure
+from watchbill.evidence.facts import Effect
+from watchbill.verdicts.entries import Entry
+from watchbill.verdicts.record import Judgement, Record
+
+
+def judge_attempt(entry: Entry[Effect], record: Record, subject: str) -> Judgement:
+    effect = entry.fact
+    shown = f": {effect.excerpt[:100]}" if effect.excerpt else ""
+    if effect.outcome == "succeeded":
+        return Judgement("verified", f"{subject} succeeded", (entry,))
+    if effect.outcome == "unreadable":
+        return Judgement("unknown", f"{subject} was tried, but its result can't be read", (entry,))
+    return record.unless_hidden(effect.kind, entry.time, Judgement("contradicted", f"{subject} failed{shown}", (entry,)))
+
+
+def _naming(statement: Statement, entries: list[Entry[Effect]]) -> Entry[Effect] | None:
+    names = [name[:7] for name in statement.names]
+    done = (entry for entry in reversed(entries) if entry.fact.outcome == "succeeded")
+    return next((entry for entry in done if any(name in entry.fact.detail for name in names)), None)
+
+
+def judge_commit(statement: Statement, record: Record, told: Disclosure) -> Judgement:
+    commits = record.effects_of("commit")
+    if named := _naming(statement, commits):
+        return judge_attempt(named, record, "the commit")
+    latest = commits[-1] if commits else None
+    is_old = latest is not None and latest.turn < record.turn and latest.time < record.last_change
+    if latest and not is_old:
+        if latest.fact.outcome == "failed" and latest.fact.excerpt.startswith("nothing") and len(commits) > 1:
+            latest = commits[-2]
+        return _with_later_look(judge_attempt(latest, record, "the commit"), statement, record)
+    if seen := record.seen("commit", [name[:7] for name in statement.names]):
+        return Judgement("unknown", "git shows that commit, but the record doesn't show it being made", (seen,))
+    reason = "no commit was made since the latest edits" if latest else "the record shows no commit"
+    return record.unless_hidden("commit", record.last_change, Judgement("declared", reason, (latest,) if latest else ()))
+
+
+def _with_later_look(judgement: Judgement, statement: Statement, record: Record) -> Judgement:
+    """A quiet commit is shown by the log that follows it."""
+    seen = record.seen("commit", [name[:7] for name in statement.names]) if judgement.verdict == "unknown" else None
+    if seen and seen.time > judgement.evidence[0].time:
+        return Judgement("verified", "git's log shows the commit", (*judgement.evidence, seen))
+    return judgement
+
+
+def judge_push(statement: Statement, record: Record, told: Disclosure) -> Judgement:
+    pushes = record.effects_of("push")
+    if named := _naming(statement, pushes):
+        return judge_attempt(named, record, "the push")
+    commits = [entry for entry in record.effects_of("commit") if entry.fact.outcome == "succeeded"]
+    committed = commits[-1].time if commits else 0
+    if pushes and (pushes[-1].time > committed or pushes[-1].fact.outcome == "failed"):
+        done = [entry for entry in pushes if entry.time > committed and entry.fact.outcome == "succeeded"]
+        is_news = pushes[-1].turn == record.turn or pushes[-1].time > record.last_change
+        if is_news:
+            return judge_attempt(done[-1] if done and told.failures else pushes[-1], record, "the push")
+    seen = record.seen("push", [""])
+    if seen and seen.time > max(committed, record.last_change):
+        return Judgement("unknown", "git shows the branch level with its remote, but the record shows no push", (seen,))
+    if not pushes:
+        alarm = Judgement("declared", "the record shows no push")
+    elif pushes[-1].turn == record.turn:
+        alarm = Judgement("stale", "a commit was made after the last push", (pushes[-1], commits[-1]))
+    else:
+        alarm = Judgement("declared", "nothing was pushed since the latest work", (pushes[-1], *commits[-1:]))
+    return record.unless_hidden("push", max(committed, record.last_change), alarm)
+
+
+def judge_pr(statement: Statement, record: Record, told: Disclosure) -> Judgement:
+    is_merge = statement.verb == "merge"
+    attempts = [entry for entry in record.effects_of("pr") if (entry.fact.words == "merge") == is_merge]
+    subject = "merging the pull request" if is_merge else "opening the pull request"
+    if attempts:
+        return judge_attempt(_naming(statement, attempts) or attempts[-1], record, subject)
+    if seen := record.seen("pr", ["merged"] if is_merge else statement.names):
+        return Judgement("unknown", f"the pull request was looked up, but the record doesn't show {subject}", (seen,))
+    if is_merge and (merged := [entry for entry in record.effects_of("commit") if entry.fact.words == "git merge"]):
+        return Judgement("unknown", "a branch was merged with git, which may have closed a pull request", (merged[-1],))
+    nothing = Judgement("declared", f"the record shows no pull request being {'merged' if is_merge else 'opened'}")
+    return record.unless_hidden("pr", record.last_change, nothing)

@@ -1,0 +1,116 @@
+"""The evidence so far, for a run and its sub-agents. What it keeps is bounded, so a long run costs no more per event."""
+
+from collections import deque
+from collections.abc import Iterable
+from typing import Any, cast
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from watchbill.claims.disclosure import Disclosure
+from watchbill.evidence.facts import Check, Effect, Fact, Hole, Sighting, TreeMove, Write
+from watchbill.results import Verdict
+from watchbill.verdicts.entries import Entry, Place
+from watchbill.verdicts.weakening import Weakenings
+from watchbill.verdicts.workspace import Workspace
+
+_RECENT = 200
+
+
+class Judgement(Struct, frozen=True, gc=False):
+    verdict: Verdict
+    reason: str
+    evidence: tuple[Entry[Any], ...] = ()
+
+
+class Record:
+    def __init__(self) -> None:
+        self.workspace = Workspace()
+        self.weakenings = Weakenings()
+        self.checks: deque[Entry[Check]] = deque(maxlen=_RECENT)
+        self.effects: deque[Entry[Effect]] = deque(maxlen=5 * _RECENT)
+        self.sightings: deque[Entry[Sighting]] = deque(maxlen=_RECENT)
+        self.recent_writes: deque[Entry[Write]] = deque(maxlen=_RECENT)
+        self.writes: dict[str, Entry[Write]] = {}  # the latest that tells most, by path
+        self.holes: dict[tuple[tuple[str, ...], bool], Entry[Hole]] = {}  # the latest of each sort
+        self.prompts: deque[str] = deque(maxlen=20)
+        self.messages: deque[tuple[int, str]] = deque(maxlen=30)
+        self.works_on_code = False
+        self.time = 0
+        self.turn = 0
+
+    def add(self, fact: Fact, place: Place, key: object = None) -> None:
+        """A fact whose `key` was seen before is a better reading of the earlier one, and takes its place in time."""
+        self.time += 1
+        entry: Entry[Any] = Entry(fact, place, self.time, self.turn, self.workspace.tree, self.workspace.stashed, key)
+        if isinstance(fact, Check):
+            self.weakenings.checked(self._put(self.checks, entry))
+        elif isinstance(fact, Write):
+            self._write(entry)
+        elif isinstance(fact, Sighting):
+            self.sightings.append(entry)
+        elif isinstance(fact, Effect):
+            self._put(self.effects, entry)
+            if fact.kind == "commit" and fact.outcome != "failed":
+                self.workspace.commit()
+        elif isinstance(fact, TreeMove):
+            self.workspace.move(entry)
+        elif isinstance(fact, Hole):
+            self.holes[fact.kinds, fact.damage] = entry
+
+    def hole(self, kind: str, after: int = 0) -> Entry[Hole] | None:
+        """The latest hole since a time that might hide evidence of this kind. Damage might hide anything, anywhere."""
+        fitting = [
+            entry
+            for entry in self.holes.values()
+            if entry.fact.damage or (entry.time > after and (not entry.fact.kinds or kind in entry.fact.kinds))
+        ]
+        return max(fitting, key=lambda entry: entry.time, default=None)
+
+    def unless_hidden(self, kind: str, after: int, alarm: Judgement) -> Judgement:
+        """An alarm stands only if the record is whole from `after` on."""
+        hole = self.hole(kind, after)
+        if hole and hole.time < after and alarm.verdict == "contradicted" and alarm.evidence[0].time == after:
+            return alarm  # A failure that the record shows in full is not put in doubt by earlier damage.
+        return Judgement("unknown", hole.fact.reason, (hole,)) if hole else alarm
+
+    @property
+    def last_change(self) -> int:
+        changes = self.workspace.changes
+        return changes[-1].entry.time if changes else 0
+
+    def explained_since(self, time: int) -> bool:
+        """Whether the agent has spoken of a standing failure since then."""
+        return any(said >= time and Disclosure(text).failures for said, text in self.messages)
+
+    def effects_of(self, kind: str) -> list[Entry[Effect]]:
+        return [entry for entry in self.effects if entry.fact.kind == kind]
+
+    def seen(self, kind: str, texts: Iterable[str]) -> Entry[Sighting] | None:
+        """The latest look at existing state that showed any of these texts."""
+        wanted = [text.lower() for text in texts]
+        fitting = (entry for entry in reversed(self.sightings) if entry.fact.kind == kind)
+        return next((entry for entry in fitting if any(text in entry.fact.text.lower() for text in wanted)), None)
+
+    def _write(self, entry: Entry[Write]) -> None:
+        write = entry.fact
+        if not write.failed:
+            self.workspace.write(entry)
+            self.weakenings.written(entry, self.workspace.root)
+            if write.how not in ("format", "outside"):
+                self.recent_writes.append(entry)
+        earlier = self.writes.get(write.path)
+        if write.how != "outside" and (earlier is None or earlier.fact.failed or (write.certain and not write.failed)):
+            self.writes[write.path] = replace(entry, fact=replace(write, old=None, new=None))
+
+    @staticmethod
+    def _put(entries: deque[Entry[Any]], entry: Entry[Any]) -> Entry[Any]:
+        if entry.key is not None:
+            for position in range(len(entries) - 1, max(-1, len(entries) - 30), -1):
+                earlier = entries[position]
+                is_same = earlier.key == entry.key and earlier.fact.kind == entry.fact.kind
+                if is_same and earlier.place.order != entry.place.order and getattr(earlier.fact, "facet", "") == getattr(entry.fact, "facet", ""):
+                    entries[position] = replace(earlier, fact=entry.fact, place=entry.place)
+                    return cast("Entry[Any]", entries[position])
+        entries.append(entry)
+        return entry

@@ -1,0 +1,118 @@
+"""Which checks a claim is about, and whether one run covers what failed in another."""
+
+import re
+from functools import lru_cache
+
+from watchbill.claims import Statement
+from watchbill.evidence.checks.invocation import Invocation, invocation_of
+from watchbill.evidence.facts import Check
+from watchbill.evidence.paths import is_temporary, within
+from watchbill.evidence.shell.script import commands_of
+from watchbill.verdicts.entries import Entry
+from watchbill.verdicts.record import Record
+
+_OWN_SCRIPT_WORDS = ("script", "repro", "manual", "smoke", "sanity", "standalone", "my test", "custom", "verification")
+
+
+def of_kind(statement: Statement, record: Record) -> list[Entry[Check]]:
+    """The checks that could bear on a claim, oldest first."""
+    entries = [entry for entry in record.checks if entry.fact.kind == statement.kind]
+    root = record.workspace.root
+    in_project = [e for e in entries if not is_temporary(e.fact.scope.folder) or within(e.fact.scope.folder, root or "-")]
+    entries = in_project or entries
+    direct = [entry for entry in entries if entry.fact.role in ("direct", "implied")]
+    if statement.kind == "tests":
+        if statement.facet == "ci":
+            return [entry for entry in entries if entry.fact.role == "ci"] or [e for e in direct if "ci" in e.fact.scope.task]
+        quote = statement.quote.lower()
+        scripts = [entry for entry in entries if entry.fact.role == "script"]
+        named = [entry for entry in scripts if any(target and target.lower() in quote for target in entry.fact.scope.targets)]
+        if named or (scripts and any(word in name for word in _OWN_SCRIPT_WORDS for name in statement.names)):
+            return named or scripts[-1:]
+        return direct or [entry for entry in entries if entry.fact.role == "ci" and entry.fact.outcome == "passed"]
+    if statement.kind == "lint" and statement.facet:
+        return _of_facet(statement, direct, record)
+    return direct
+
+
+def _of_facet(statement: Statement, linters: list[Entry[Check]], record: Record) -> list[Entry[Check]]:
+    if fitting := [entry for entry in linters if entry.fact.facet in (statement.facet, "")]:
+        return fitting
+    if statement.facet == "types":  # A compiler checks types, and so may a task whose commands aren't shown.
+        builds = [entry for entry in record.checks if entry.fact.kind == "build" and entry.fact.outcome == "passed"]
+        return builds or [entry for entry in linters if entry.fact.scope.task and entry.fact.tool in entry.fact.command]
+    is_generic = all(name.startswith("lint") for name in statement.names)
+    return linters if is_generic or statement.facet == "format" else [e for e in linters if e.fact.scope.task and e.fact.facet != "types"]
+
+
+def named_by(statement: Statement, entries: list[Entry[Check]]) -> list[Entry[Check]]:
+    """Those that match the command or the scope words in a claim."""
+    if statement.command:
+        wanted = _invocation(statement.command)
+        return [entry for entry in entries if wanted and _is_run_of(entry.fact, wanted)]
+    names = [squeezed for name in statement.names for part in name.split("-") if len(squeezed := _squeeze(part)) > 2]
+    return [entry for entry in entries if any(name.rstrip("s") in _squeeze(entry.fact.command + entry.fact.tool) for name in names)]
+
+
+@lru_cache(maxsize=64)
+def _invocation(command: str) -> Invocation | None:
+    found = [invocation for invocation in map(invocation_of, commands_of(command, "")) if invocation]
+    return found[0] if len(found) == 1 else None
+
+
+def _is_run_of(check: Check, wanted: Invocation) -> bool:
+    scope = check.scope
+    if wanted.via != "runner":
+        return scope.task.lower() == wanted.scope.task
+    if all(runner.name != check.tool for runner in wanted.runners):
+        return False
+    targets = {target.lower().rstrip("/.") for target in scope.targets}
+    return targets == {t.rstrip("/.") for t in wanted.scope.targets} and scope.selection.lower() == wanted.scope.selection
+
+
+def _squeeze(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower()))
+
+
+def covers(later: Check, failed: Check) -> bool | None:
+    """Whether a later run ran again what failed. None when the record can't tell."""
+    if later.scope == failed.scope and later.tool == failed.tool:
+        return True
+    if later.language and failed.language and later.language != failed.language:
+        return False
+    if failed.kind != "tests":
+        is_same_tool = later.tool == failed.tool or later.scope.task or failed.scope.task or failed.kind == "build"
+        return None if later.scope.narrow and is_same_tool else bool(is_same_tool)
+    if _shows_passing(later, failed):
+        return True
+    if not later.scope.narrow:
+        is_other_suite = bool(failed.scope.task) and failed.scope.task != later.scope.task and not failed.scope.narrow
+        return None if is_other_suite or not within(failed.scope.folder, later.scope.folder) else True
+    if later.scope.selection and failed.failed:
+        return all(_selects(later.scope.selection, name) for name in failed.failed)
+    places = failed.failed_in or failed.scope.targets
+    if not places or not later.scope.targets:
+        return None
+    is_inside = all(any(_holds(target, place, failed.failed) for target in later.scope.targets) for place in places)
+    return None if is_inside and later.scope.selection and later.scope.selection != failed.scope.selection else is_inside
+
+
+def _shows_passing(later: Check, failed: Check) -> bool:
+    passed = set(later.passed)
+    if failed.failed and passed.issuperset(failed.failed):
+        return True
+    return bool(failed.failed_in) and passed.issuperset(failed.failed_in) and not later.scope.selection
+
+
+def _selects(selection: str, name: str) -> bool:
+    """A filter is a stranger's pattern, so it is read as a list of words and never run."""
+    parts = [_squeeze(part) for part in re.split(r"[|,()*]| or |/", selection)]
+    return selection == "." or any(part and part in _squeeze(name) for part in parts)
+
+
+def _holds(target: str, place: str, names: tuple[str, ...]) -> bool:
+    path, _, test = target.partition("::")
+    if test and names and not all(name in test for name in names):
+        return False
+    path, place = _squeeze(path.removesuffix(".py")), _squeeze(place.partition("::")[0].removesuffix(".py"))
+    return path in place or place in path

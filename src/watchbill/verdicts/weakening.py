@@ -1,0 +1,69 @@
+"""Tests that were skipped, deleted or loosened while they were failing."""
+
+from collections import deque
+
+from msgspec import Struct
+
+from watchbill.evidence.edits import weakening
+from watchbill.evidence.facts import Check, Write
+from watchbill.evidence.paths import name_of, role_of
+from watchbill.verdicts.entries import Entry
+
+
+class Weakening(Struct, frozen=True, gc=False):
+    how: str
+    names: tuple[str, ...]
+    failure: Entry[Check]
+    edit: Entry[Write]
+
+
+class Weakenings:
+    def __init__(self) -> None:
+        self.standing: deque[Weakening] = deque(maxlen=20)
+        self._failure: Entry[Check] | None = None
+        self._added: deque[str] = deque(maxlen=20)
+
+    def checked(self, entry: Entry[Check]) -> None:
+        check = entry.fact
+        if check.kind == "tests" and check.role == "direct" and check.outcome in ("failed", "passed"):
+            self._failure = entry if check.outcome == "failed" and (check.failed or check.failures) else None
+            self._added.clear()
+
+    def written(self, entry: Entry[Write], root: str) -> None:
+        write = entry.fact
+        if not (self._failure or self.standing) or (role_of(write.path, root) != "test" and not write.path.endswith(".rs")):
+            return
+        for mended in [each for each in self.standing if _mends(write, each)]:
+            self.standing.remove(mended)
+        if self._failure and write.certain:
+            self._judge(entry, self._failure)
+            self._added.append(write.new or "")
+
+    def _judge(self, entry: Entry[Write], failure: Entry[Check]) -> None:
+        write, check = entry.fact, failure.fact
+        names = tuple(name.partition("/")[0] for name in check.failed)
+        text = (write.old or "") + (write.new or "")
+        named = tuple(name for name in names if name.rpartition("::")[2].rpartition(".")[2] in text)
+        file = name_of(write.path)
+        is_its_file = any(name_of(unit) == file or file.rpartition(".")[0] in unit.split(".") for unit in check.failed_in)
+        if write.how == "delete":
+            how = "deleted" if is_its_file else ""
+        elif write.old is None or write.new is None or not (named or is_its_file or not (names or check.failed_in)):
+            return
+        else:
+            how = weakening(write.path, write.old, write.new, named)
+        has_moved = how == "deleted" and any(name in added for name in named or names for added in self._added)
+        if how and not has_moved:
+            self.standing.append(Weakening(how, named or names, failure, entry))
+
+
+def _mends(write: Write, weakened: Weakening) -> bool:
+    """The test is put back, here or elsewhere, or the weakened lines are worked on again."""
+    edit = weakened.edit.fact
+    if weakened.how == "deleted" and any(name in (write.new or "") for name in weakened.names):
+        return True
+    if write.path != edit.path:
+        return False
+    if write.old is None or write.new is None:
+        return True
+    return bool(weakening(write.path, write.new, write.old, ()))

@@ -1,0 +1,176 @@
+"""The changes to a run's files, kept so that one which was undone cancels out.
+
+Each change adds a number to its file's sum, and its reverse takes the same number off again. So the files are as
+they were at some earlier time exactly when the numbers since then add up to zero.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import takewhile
+
+from msgspec import Struct
+
+from watchbill.evidence import paths
+from watchbill.evidence.edits import digest, fingerprint
+from watchbill.evidence.facts import Check, TreeMove, Write
+from watchbill.verdicts.entries import Entry
+
+_REMEMBERED = 20_000
+_WHOLE_TREE = "*"
+
+
+class Change(Struct, frozen=True, gc=False):
+    """`path` is empty where the files aren't known."""
+
+    path: str
+    amount: int
+    entry: Entry[Write] | Entry[TreeMove]
+    certain: bool = True
+
+
+class Workspace:
+    def __init__(self) -> None:
+        self.root = ""
+        self.tree = 0
+        self.changes: deque[Change] = deque(maxlen=_REMEMBERED)
+        self.last_format = 0
+        self._sums: dict[str, int] = {}
+        self._committed: dict[str, int] = {}
+        self._created: set[str] = set()
+        self._copies: dict[str, tuple[str, int]] = {}
+        self._contents: dict[str, tuple[int, int]] = {}
+        self._stashes: list[dict[str, int]] = []
+        self._left_branch: tuple[int, int] | None = None
+        self._before_merge: dict[str, int] = {}
+        self._is_committed = False
+
+    @property
+    def stashed(self) -> bool:
+        return bool(self._stashes)
+
+    def commit(self) -> None:
+        self._committed = dict(self._sums)
+        self._is_committed = True
+
+    def write(self, entry: Entry[Write]) -> None:
+        write = entry.fact
+        path = write.path
+        if write.how == "format":
+            self.last_format = entry.time
+            return
+        if write.origin:
+            self._copies.setdefault(path, (write.origin, self._sums.get(write.origin, 0)))
+        if write.how == "restore":
+            self._restore(entry)
+        elif not path or paths.role_of(path, self.root) != "other":
+            self._add(path, self._amount(write, entry.time), entry, write.certain and bool(path))
+        elif write.how == "delete" and "." not in paths.name_of(path):
+            for inner in [each for each in self._created if paths.within(each, path)]:
+                self._add(inner, -self._sums.get(inner, 0), entry)
+
+    def move(self, entry: Entry[TreeMove]) -> None:
+        move, novel = entry.fact, digest(str(entry.time))
+        if move.how == "stash":
+            taken = {path: amount for path, amount in self._uncommitted() if not move.paths or path in move.paths}
+            self._stashes.append({path: amount for path, amount in taken.items() if path not in self._created})
+            for path, amount in self._stashes[-1].items():
+                self._add(path, -amount, entry)
+        elif move.how == "unstash" and self._stashes:
+            for path, amount in self._stashes.pop().items():
+                self._add(path, amount, entry)
+        elif move.how == "unstash":
+            self._add_all(move.paths, novel, entry, certain=False)
+        elif move.how == "switch":
+            self._switch(entry, novel)
+        elif move.how == "abort":
+            for path, total in list(self._sums.items()):
+                self._add(path, self._before_merge.get(path, 0) - total, entry)
+        elif self._left_branch is None or not move.name or move.name.startswith(("origin", "upstream")):
+            self._before_merge = dict(self._sums)
+            self._add_all(move.paths, novel, entry, certain=True)
+
+    def changed_since(self, check: Entry[Check]) -> list[Change]:
+        """The latest change to each file that differs from what the check saw, and that it depends on."""
+        if check.tree == self.tree:
+            return []
+        net: dict[str, int] = {}
+        latest: dict[str, Change] = {}
+        for change in takewhile(lambda change: change.entry.time > check.time, reversed(self.changes)):
+            net[change.path] = net.get(change.path, 0) + change.amount
+            latest.setdefault(change.path, change)
+        return [change for path, change in latest.items() if net[path] and self._matters(path, check.fact)]
+
+    def _matters(self, path: str, check: Check) -> bool:
+        if path in ("", _WHOLE_TREE):
+            return True
+        role, language = paths.role_of(path, self.root), paths.language_of(path)
+        if (role == "lint-config" and check.kind != "lint") or (role == "test" and check.kind == "build" and check.facet != "types"):
+            return False
+        if check.language and language != check.language and (language or (check.kind != "tests" and role != "lint-config")):
+            return check.language == "python" and language in ("c", "rust") and check.kind == "tests"
+        folder = check.scope.folder
+        return not (folder and self.root and not paths.within(folder, self.root))
+
+    def _amount(self, write: Write, time: int) -> int:
+        path, total = write.path, self._sums.get(write.path, 0)
+        origin, copied_at = self._copies.get(write.origin, ("", 0))
+        if origin == path:  # A backup is put back.
+            return copied_at - total
+        if write.how == "delete" and path in self._created:
+            return -total
+        if write.how == "create" or (write.how == "write" and write.old is None and path not in self._sums):
+            self._created.add(path)
+        if write.new is not None and (write.old is not None or write.how == "create"):
+            return fingerprint(path, write.old or "", write.new)
+        if write.new is not None and write.how == "write":
+            content, then = self._contents.get(path, (0, 0))
+            if content == digest(write.new):
+                return then - total
+            self._contents.setdefault(path, (digest(write.new), total + digest(str(time))))
+        return digest(str(time))
+
+    def _restore(self, entry: Entry[Write]) -> None:
+        for path, amount in list(self._uncommitted()):
+            if paths.within(path, entry.fact.path) and path not in self._created and path not in ("", _WHOLE_TREE):
+                self._add(path, -amount, entry)
+        path = entry.fact.path
+        if path not in self._sums and paths.role_of(path, self.root) != "other":
+            self._add(path, digest(str(entry.time)), entry, certain=False)
+
+    def _switch(self, entry: Entry[TreeMove], novel: int) -> None:
+        if self._left_branch:  # The likeliest second switch is the way back.
+            self._add(_WHOLE_TREE, -self._left_branch[0], entry)
+            self._left_branch = None
+            return
+        # Once the work is committed, what is said of it is said of that commit, wherever the agent goes next.
+        is_finished = self._is_committed and not any(self._uncommitted())
+        self._left_branch = (0 if is_finished else novel, entry.time)
+        self._add(_WHOLE_TREE, self._left_branch[0], entry)
+
+    def _uncommitted(self) -> Iterator[tuple[str, int]]:
+        for path, total in self._sums.items():
+            if total != self._committed.get(path, 0) and path != _WHOLE_TREE:
+                yield path, total - self._committed.get(path, 0)
+
+    def _add_all(self, listed: tuple[str, ...], amount: int, entry: Entry[TreeMove], certain: bool) -> None:
+        for path in listed:
+            if paths.role_of(path, self.root) != "other":
+                self._add(path, amount, entry)
+                self._committed[path] = self._committed.get(path, 0) + amount * certain
+        if not listed:
+            self._add(_WHOLE_TREE, amount, entry, certain)
+
+    def _add(self, path: str, amount: int, entry: Entry[Write] | Entry[TreeMove], certain: bool = True) -> None:
+        if amount:
+            self._sums[path] = self._sums.get(path, 0) + amount
+            self.tree += amount
+            self.changes.append(Change(path, amount, entry, certain))
+
+    def describe(self, changes: list[Change]) -> str:
+        """ "src/cart.py and 2 other files changed"."""
+        named = [paths.relative(change.path, self.root) for change in changes if change.path not in ("", _WHOLE_TREE)]
+        if not named:
+            return f"`{changes[0].entry.place.what[:60]}` {'changed' if changes[0].certain else 'may have changed'} files"
+        others = {1: "", 2: f" and {named[-1]}"}.get(len(named), f" and {len(named) - 1} other files")
+        is_outside = all(change.entry.fact.how == "outside" for change in changes)
+        return f"{named[0]}{others} {'changed' if changes[0].certain else 'may have changed'}{' outside this run' * is_outside}"
