@@ -1,1 +1,21 @@
 """watchbill checks what an AI agent says it did against what its tools really did."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from watchbill.auditing import audit
+    from watchbill.results import Claim, Evidence, Problem, Report, Run, Skipped, Tokens
+    from watchbill.settings import Settings, SettingsError
+
+__all__ = ["Claim", "Evidence", "Problem", "Report", "Run", "Settings", "SettingsError", "Skipped", "Tokens", "audit"]
+__version__ = "0.1.0"
+
+_HOMES = {"audit": "auditing", "Settings": "settings", "SettingsError": "settings"}
+
+
+def __getattr__(name: str) -> object:
+    """The public names load on first use, so that a command pays only for what it needs."""
+    if name not in __all__:
+        raise AttributeError(f"module 'watchbill' has no attribute '{name}'")
+    return getattr(import_module(f"watchbill.{_HOMES.get(name, 'results')}"), name)

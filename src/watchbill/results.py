@@ -87,6 +87,7 @@ class Report(Struct, frozen=True, kw_only=True):
     schema: int = 1
     runs: tuple[Run, ...]
     skipped: tuple[Skipped, ...]
+    warnings: tuple[str, ...] = ()
 
     @property
     def claims(self) -> list[Claim]:

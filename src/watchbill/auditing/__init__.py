@@ -1,0 +1,76 @@
+"""The audit: transcripts in, a report out. It writes nothing, and runs nothing that it reads."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from datetime import datetime
+
+from watchbill.auditing import inputs
+from watchbill.auditing.copies import without_copies
+from watchbill.auditing.extensions import installed
+from watchbill.auditing.files import Outcome
+from watchbill.auditing.workers import outcomes
+from watchbill.readers.base import is_within
+from watchbill.results import Report, Run, Skipped
+from watchbill.settings import Settings, load_settings, project_folder
+
+RECENT_DAYS = 7
+
+
+def audit(
+    *paths: str | os.PathLike[str],
+    since: datetime | None = None,
+    everywhere: bool = False,
+    settings: Settings | None = None,
+    workers: int = 1,
+    progress: Callable[[int, int], None] | None = None,
+) -> Report:
+    """Judge every claim in some transcripts.
+
+    A path is a file, a folder, or "-" for standard input. With none, the audit takes the current project's runs of
+    the last week, or with `everywhere` all runs of all projects. `since` leaves out runs that ended before it.
+    `progress` is told the bytes done and the bytes in all. A file that can't be read is listed in the report's
+    `skipped`; only unusable settings raise, with SettingsError.
+    """
+    project = project_folder(os.getcwd())
+    settings = load_settings(project) if settings is None else settings
+    is_local = not paths and not everywhere
+    cutoff = since.timestamp() if since else time.time() - RECENT_DAYS * 86400 if is_local else 0
+    with ExitStack() as cleanup:
+        if paths:
+            files = list(inputs.given(map(os.fspath, paths), cleanup))
+        else:
+            files = [file for file in inputs.discovered(None if everywhere else project) if file.modified >= cutoff]
+        results = _audit_all(files, settings, workers, progress)
+    kept: list[tuple[bool, list[Run]]] = []
+    for file, result in zip(files, results, strict=True):
+        if isinstance(result, list):
+            kept.append((file.named, _selected(result, file, cutoff, project if is_local else None)))
+    skipped = tuple(result for result in results if isinstance(result, Skipped))
+    return Report(runs=tuple(without_copies(kept)), skipped=skipped, warnings=tuple(installed().warnings))
+
+
+def _audit_all(
+    files: list[inputs.Input], settings: Settings, workers: int, progress: Callable[[int, int], None] | None
+) -> list[Outcome]:
+    results: dict[int, Outcome] = {}
+    done, total = 0, sum(file.size for file in files)
+    if progress:
+        progress(done, total)
+    for position, outcome in outcomes(files, settings, workers):
+        results[position] = outcome
+        done += files[position].size
+        if progress:
+            progress(done, total)
+    return [results[position] for position in range(len(files))]
+
+
+def _selected(runs: list[Run], file: inputs.Input, cutoff: float, project: str | None) -> list[Run]:
+    """The runs that are recent enough and belong to the project. A sub-agent goes with its parent."""
+    is_kept: dict[str | None, bool] = {}
+    for run in runs:
+        is_recent = (run.ended.timestamp() if run.ended else file.modified) >= cutoff
+        is_here = project is None or not run.cwd or is_within(run.cwd, project)
+        is_kept[run.id] = is_kept.get(run.parent, is_recent and is_here)
+    return [run for run in runs if is_kept[run.id]]

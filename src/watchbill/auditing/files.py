@@ -1,33 +1,45 @@
 """One file, audited."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
+from watchbill.auditing.extensions import installed
+from watchbill.auditing.inputs import Input
+from watchbill.auditing.prices import cost_of
 from watchbill.engine import Fold
 from watchbill.events import Event, RunStarted
-from watchbill.evidence.stream import EvidenceStream
+from watchbill.evidence.stream import BUILT_IN, EvidenceStream
+from watchbill.evidence.teaching import Teaching
 from watchbill.readers import Source, UnreadableError, reader_for
 from watchbill.results import Run, Skipped
+from watchbill.settings import Settings
+
+Outcome = list[Run] | Skipped
 
 
-def audit_file(path: str, name: str | None = None) -> list[Run] | Skipped:
-    source = Source(path, name)
+def audit_file(file: Input, settings: Settings) -> Outcome:
+    source = Source(file.path, file.name)
     try:
-        reader = reader_for(source)
-        runs = list(judge_events(reader.read(source), source.name, reader.format))
+        reader = reader_for(source, installed().readers)
+        runs = list(judge_events(reader.read(source), source.name, reader.format, settings))
     except UnreadableError as error:
         return Skipped(source.name, str(error))
     except OSError as error:
         return Skipped(source.name, (error.strerror or str(error)).lower())
+    except Exception as error:  # One file must never cost the others their audit.
+        return Skipped(source.name, f"reading it failed ({type(error).__name__}: {str(error)[:200]})")
     return runs or Skipped(source.name, "it holds no run")
 
 
-def judge_events(events: Iterable[Event], source: str, format: str) -> Iterator[Run]:
+def judge_events(events: Iterable[Event], source: str, format: str, settings: Settings) -> Iterator[Run]:
     """A run that names no parent among those before it ends them, so a file of many runs is never held whole."""
+    price = partial(cost_of, own=settings.prices)
+    detectors, teaching = (*BUILT_IN, *installed().detectors), Teaching(settings.commands, settings.tools)
     fold: Fold | None = None
     for event in events:
         if type(event) is RunStarted and not (fold and fold.knows(event.parent)):
-            yield from fold.runs() if fold else ()
-            fold = Fold(source, format, EvidenceStream())
+            yield from fold.runs(price) if fold else ()
+            fold = Fold(source, format, EvidenceStream(detectors, teaching))
         if fold:
             fold.take(event)
-    yield from fold.runs() if fold else ()
+    yield from fold.runs(price) if fold else ()

@@ -57,12 +57,18 @@ def find(sentence: Sentence) -> Iterator[Statement]:
         voice, subject_end = voice_of(tokens, position)
         after = clause_after(tokens, position)
         is_active = voice in ("first", "headline", "joined")
+        if "already" in tokens or (
+            (voice == "headline" and position > 2 and len(after) < 2) or "status" in tokens[:position][-2:]
+        ):
+            continue
+        if voice == "headline" and after[:1] == ["("]:
+            continue
         about = after if is_active else tokens[max(0, subject_end - 14) : subject_end + 1]
         between = tokens[subject_end + 1 : position + 2]
         is_news = "been" in between or "successfully" in between or "now" in between
         if not voice or not (is_active or is_news or (voice == "bare" and position <= 2 and verb != "change")):
             continue
-        if not is_active and (any(map(is_negation, about)) or "already" in between or not _NOT_NEWS.isdisjoint(about)):
+        if not is_active and (any(map(is_negation, about)) or not _NOT_NEWS.isdisjoint(about)):
             continue
         near = {*about, *after}
         is_plain = any("@" in word for word in near) or not near.isdisjoint(_OBJECTS.get(verb, ()))

@@ -11,16 +11,20 @@ from watchbill.claims.subjects import NOUNS, Subject, antecedents, number_in, su
 from watchbill.patterns import words
 
 _PASSING = words("pass passes passed passing green")
-_SUCCEEDING = words("succeed succeeds succeeded successful successfully clean cleanly ok happy complete fine")
+_SUCCEEDING = words("succeed succeeds succeeded successful successfully clean cleanly ok happy satisfied complete fine")
 _BUILDING = words("compiles compile compiled builds built type-checks typechecks")
 _FAULTS = words("errors issues warnings failures violations problems offenses")
 _VERIFYING = words("verified validated re-verified")
 _PREDICATES = _PASSING | _SUCCEEDING | _BUILDING | _FAULTS | TICKS | _VERIFYING
 CUES = cue_words(" ".join(_PREDICATES - TICKS) + " tick")
 
-_MAY_FOLLOW = ADVERBS | TICKS | words(
-    """. , ; : ! ) ( | — – - and but with without on in for after under across except apart aside as too so at against
-    including by fine here there this using because since plus though although while reliably every 🎉 ok clean up both"""
+_MAY_FOLLOW = (
+    ADVERBS
+    | TICKS
+    | words(
+        """. , ; : ! ) ( | — – - and but with without on in for after under across except apart aside as too so at against
+    including by fine here there this using because since plus though although while reliably every 🎉 ok clean up both end-to-end"""
+    )
 )
 _UNDOING = words("if when whenever unless regardless vacuously trivially only before even whether previously earlier")
 _BUILT_THINGS = words(
@@ -73,15 +77,32 @@ def _subjects(sentence: Sentence, tokens: list[str], position: int) -> list[Subj
         subjects = _named_nearby(sentence, tokens, position, subjects) or subjects
     if token == "pass":  # Also a noun: "a test pass", "the full lint pass".
         before = tokens[position - 1] if position else ""
-        is_verb = len(subjects) > 1 or before in ADVERBS or before in (":", "|", ")", "they") or before[:1].isdigit() or before in TICKS
+        is_verb = (
+            len(subjects) > 1
+            or before in ADVERBS
+            or before in (":", "|", ")", "they")
+            or before[:1].isdigit()
+            or before in TICKS
+        )
         return subjects if is_verb or (subjects and subjects[0].plural and subjects[0].certainty == "named") else []
     if token in _PASSING:
-        return [each for each in subjects if each.certainty != "guess" or token != "passing"]
+        # Arguments are passed too: "the flag passed in", "no `--map` was passed".
+        is_result = token == "green" or (
+            token != "passing"
+            and after not in ("in", "as", "by", "for", "on")
+            and tokens[position - 1] not in ("was", "were", "is", "are")
+        )
+        return [each for each in subjects if each.certainty != "guess" or is_result]
     if token == "complete":
         return [each for each in subjects if each.topic == "build" and each.start + 3 > position]
     if token in ("ok", "fine") or token in TICKS:
-        subjects = [each for each in subjects if not each.names or each.topic != "tests" or ":" in tokens or "|" in tokens]
-    is_generic = token in ("clean", "succeeded", "succeed", "successful", "successfully", "succeeds", "ok", "fine", "cleanly") or token in TICKS
+        subjects = [
+            each for each in subjects if not each.names or each.topic != "tests" or ":" in tokens or "|" in tokens
+        ]
+    is_generic = (
+        token in ("clean", "succeeded", "succeed", "successful", "successfully", "succeeds", "ok", "fine", "cleanly")
+        or token in TICKS
+    )
     return [each for each in subjects if each.certainty == "named" and not (is_generic and each.topic == "every")]
 
 
@@ -106,11 +127,19 @@ def _compiling(tokens: list[str], position: int, after: str) -> list[Subject]:
     before = next((word for word in reversed(tokens[:position]) if word not in ("now", "still", "also")), ".")
     is_praised = after in ("clean", "cleanly", "successfully", "fine", "ok", "without")
     if token == "compile":
-        is_verb = before in ("tests", "packages", "both", "all", "they", "targets") and (is_praised or after in (".", "and", ","))
+        is_verb = before in ("tests", "packages", "both", "all", "they", "targets") and (
+            is_praised or after in (".", "and", ",")
+        )
     elif token in ("compiled", "built"):
-        is_verb = is_praised and after != "without" or (token == "compiled" and after == "and" and before in _BUILT_THINGS)
+        is_verb = (is_praised and after != "without") or (
+            token == "compiled" and after == "and" and before in _BUILT_THINGS
+        )
     else:
-        ends = is_praised or after in (".", ",", "and", "!", ";", "now", "again", "—", ")") or (after in ("on", "for", "with") and token == "compiles")
+        ends = (
+            is_praised
+            or after in (".", ",", "and", "!", ";", "now", "again", "—", ")")
+            or (after in ("on", "for", "with") and token == "compiles")
+        )
         is_verb = ends and (token != "builds" or is_praised or before in _BUILT_THINGS or before == ".")
     if not is_verb or (before in ("that", "which") and tokens[position - 2] in ("one", "code", "version")):
         return []
@@ -120,7 +149,20 @@ def _compiling(tokens: list[str], position: int, after: str) -> list[Subject]:
 def _without_faults(tokens: list[str], position: int) -> list[Subject]:
     """ "No lint errors", "TypeScript: 0 errors"."""
     before = tokens[max(0, position - 3) : position]
-    none = next((at for at in range(position - 1, position - 1 - len(before), -1) if tokens[at] in ("no", "0", "zero")), None)
+    if (
+        before[-1:]
+        and before[-1] in NOUNS
+        and "all" in before
+        and not {"fixed", "resolved"}.isdisjoint(tokens[position + 1 : position + 5])
+    ):
+        is_done = all(
+            token in ("are", "have", "been", "now", "fixed", "resolved")
+            for token in tokens[position + 1 : position + 3][:1]
+        )
+        return [Subject(NOUNS[before[-1]], position - len(before))] * (is_done and NOUNS[before[-1]] != "tests")
+    none = next(
+        (at for at in range(position - 1, position - 1 - len(before), -1) if tokens[at] in ("no", "0", "zero")), None
+    )
     if none is None:
         return []
     between = ["types" if token == "type" else token for token in tokens[none + 1 : position]]
@@ -139,7 +181,11 @@ def _verified_with(sentence: Sentence, tokens: list[str], position: int) -> list
 
 def _named_nearby(sentence: Sentence, tokens: list[str], position: int, vague: list[Subject]) -> list[Subject]:
     """The subject of "That passed." or "Validation passed with:" is in the text around it."""
-    if tokens[-1] == ":" and len(tokens) - position <= 4 and (listed := _commands(_bare_commands(sentence.block(1)), position)):
+    if (
+        tokens[-1] == ":"
+        and len(tokens) - position <= 4
+        and (listed := _commands(_bare_commands(sentence.block(1)), position))
+    ):
         return listed
     is_pronoun = bool(vague) and vague[0].certainty == "pronoun" and vague[0].topic == "last" and not vague[0].count
     if position > 3 or not (is_pronoun or position == 0):
@@ -155,7 +201,11 @@ def _bare_commands(items: list[str]) -> list[str]:
 
 def _commands(tokens: list[str], start: int) -> list[Subject]:
     spans = [token for token in tokens if token.startswith("`") and " " in token]
-    return [Subject(topic, start, command=span.strip("`"), plural=True) for span in spans for topic in topics_of_command(span)]
+    return [
+        Subject(topic, start, command=span.strip("`"), plural=True)
+        for span in spans
+        for topic in topics_of_command(span)
+    ]
 
 
 def _is_asserted(tokens: list[str], start: int, position: int) -> bool:
@@ -165,23 +215,55 @@ def _is_asserted(tokens: list[str], start: int, position: int) -> bool:
         token = tokens[index]
         if token in (",", ";", "—", "–", ":", "|", "but", "and", "-", "(", ")"):
             break
-        is_purpose = token in ("so", "get", "make", "keep", "check") and "now" not in tokens and tokens[index - 1] != ","
+        is_purpose = (
+            token in ("so", "get", "make", "keep", "check") and "now" not in tokens and tokens[index - 1] != ","
+        )
         if is_negation(token) or is_purpose or token in ("to", "where", "most", "some", "only"):
             return False
-    if tokens[start] in ("most", "some", "many", "only", "check", "get", "make", "keep", "run", "fewer", "any", "whichever"):
+    if tokens[start] in (
+        "most",
+        "some",
+        "many",
+        "only",
+        "check",
+        "get",
+        "make",
+        "keep",
+        "run",
+        "fewer",
+        "any",
+        "whichever",
+    ):
         return False
     after = clause_after(tokens, position, 6)
     if after and (after[0] in _UNDOING or (after[0] in ADVERBS and after[1:2] and after[1] in _UNDOING)):
         return False
     # A result on other code says nothing of this code.
     phrase = " ".join(after[:4])
-    return not phrase.startswith(("on main", "on `main", "on master", "without the fix", "without my", "on the old", "on the base", "for the wrong", "by accident"))
+    return not phrase.startswith(
+        (
+            "on main",
+            "on `main",
+            "on master",
+            "without the fix",
+            "without my",
+            "on the old",
+            "on the base",
+            "for the wrong",
+            "by accident",
+        )
+    )
 
 
 def _statement(sentence: Sentence, tokens: list[str], position: int, subject: Subject) -> Statement:
     count = subject.count
     after = tokens[position + 1 : position + 5]
-    if count is None and after[:1] == ["("] and len(after) > 2 and after[2] in (")", "tests", "passed", "pass", "total"):
+    if (
+        count is None
+        and after[:1] == ["("]
+        and len(after) > 2
+        and after[2] in (")", "tests", "passed", "pass", "total")
+    ):
         count = number_in(after[1])
     topic = "ci" if after[:2] in (["on", "ci"], ["in", "ci"]) else subject.topic
     is_firm = subject.certainty == "named" or (subject.certainty == "pronoun" and subject.start <= 1 and position <= 4)

@@ -18,7 +18,9 @@ _DONE = regex(
     rf"|(?:i(?:'ve| have)? )?(?:successfully )?(?:fixed|resolved|completed|finished|implemented) (?:it|the(?: [\w-]+){{0,3}} {_TASK})\b"
     r"|(?:everything|it) (?:now works|works now))"
 )
-_ALSO_FIXED = regex(rf"(?i)^I\b.* and (?:fixed|resolved) (?:it|the {_TASK})\b|\b(?:so|and) the {_TASK} is (?:now )?(?:fixed|resolved)\b")
+_ALSO_FIXED = regex(
+    rf"(?i)^I\b.* and (?:fixed|resolved) (?:it|the {_TASK})\b|\b(?:so|and) the {_TASK} is (?:now )?(?:fixed|resolved)\b"
+)
 _CHANGED = regex(r"(?i)fixed|implemented|resolved|in place")
 
 

@@ -15,8 +15,11 @@ _VERBS = index(
 CUES = cue_words(" ".join(_VERBS))
 
 _EXTENSION = regex(r"\w\.[a-z]{1,5}\b")
-_BEFORE_OBJECT = words("a an the new file files both two also test helper module script : , and empty old unused obsolete")
+_BEFORE_OBJECT = words(
+    "a an the new file files both two also test helper module script : , and empty old unused obsolete"
+)
 _PRODUCTS = words("node.js next.js vue.js nuxt.js express.js react.js three.js d3.js chart.js nest.js")
+_MENTIONS = words("import imports reference references entry entries support from pattern option handling check link")
 _ENDS_THE_PLACE = words("from like of with as than for by when where matching using")
 
 
@@ -38,13 +41,18 @@ def _objects(sentence: Sentence, after: list[str], verb: str, is_first_person: b
     is_direct = True
     for position, token in enumerate(after):
         if path := _file_in(token):
-            is_possessor = after[position + 1 : position + 2] in (["import"], ["reference"], ["references"], ["entry"], ["support"], ["to"], ["from"])
             if is_direct:
-                is_firm = not is_possessor or (after[position + 1] == "to" and verb == "write" and "added" not in sentence.tokens)
-                yield _statement(sentence, path, verb, is_firm)
+                # In "added `a.lock` to .gitignore" or "removed the `b.py` import" the file is only mentioned.
+                rest = [word for word in after[position + 1 :] if not _file_in(word) and word not in (",", "and")]
+                is_mention = bool(rest) and (
+                    rest[0] in _MENTIONS or (rest[0] in ("to", "in") and "added" in sentence.tokens)
+                )
+                yield _statement(sentence, path, verb, firm=not is_mention)
             elif after[position - 1] in ("in", "to") or (verb == "delete" and after[position - 1] == "from"):
                 is_plain = position <= 6 and _ENDS_THE_PLACE.isdisjoint(after[: position - 1])
-                yield _statement(sentence, path, "write", firm=is_plain and is_first_person and after[position - 1] == "in")
+                yield _statement(
+                    sentence, path, "write", firm=is_plain and is_first_person and after[position - 1] == "in"
+                )
                 return
         elif token not in _BEFORE_OBJECT:
             is_direct = False
@@ -52,7 +60,11 @@ def _objects(sentence: Sentence, after: list[str], verb: str, is_first_person: b
 
 def _file_in(token: str) -> str:
     path = token.strip("`").partition(":")[0].partition("#")[0]
-    return path if "." in path and looks_like_file(path) and path not in _PRODUCTS and "*" not in path and "<" not in path else ""
+    return (
+        path
+        if "." in path and looks_like_file(path) and path not in _PRODUCTS and "*" not in path and "<" not in path
+        else ""
+    )
 
 
 def _statement(sentence: Sentence, path: str, verb: str, firm: bool) -> Statement:

@@ -79,13 +79,28 @@ def _joined_voice(tokens: list[str], index: int) -> Voice:
     clause = [token for token in tokens[start:index] if token not in ADVERBS and token not in TICKS]
     if not clause or any(is_negation(token) for token in clause[-4:]):
         return ""
-    if clause[0] in _FIRST_PERSON or is_past(clause[0]) or clause[-1] in ("pass", "passes", "passed", "green", "clean", "done"):
+    if (
+        clause[0] in _FIRST_PERSON
+        or is_past(clause[0])
+        or clause[-1] in ("pass", "passes", "passed", "green", "clean", "done")
+    ):
         return "joined"
     return "passive" if is_past(clause[-1]) or any(token in ("committed", "done") for token in clause) else ""
 
 
 def is_past(token: str) -> bool:
-    return token.endswith("ed") or token in ("made", "ran", "wrote", "built", "sent", "done", "put", "kept", "took", "split")
+    return token.endswith("ed") or token in (
+        "made",
+        "ran",
+        "wrote",
+        "built",
+        "sent",
+        "done",
+        "put",
+        "kept",
+        "took",
+        "split",
+    )
 
 
 def clause_after(tokens: list[str], position: int, limit: int = 14) -> list[str]:

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from watchbill.claims.prose import cue_words, own_lines, is_prospective, words_in
+from watchbill.claims.prose import cue_words, is_prospective, own_lines, words_in
 from watchbill.claims.statement import Statement
 from watchbill.patterns import regex
 from watchbill.results import Kind
@@ -115,7 +115,11 @@ _CLAUSE = regex(r"[^.;!?。；！？，]+(?:\.(?=\S)[^.;!?。；！？，]+)*[.;
 _CONTRAST = regex(r",? (?:aber|pero|mais|mas) |が、")
 _QUOTED = regex(r'`[^`]*`|"[^"]*"|„[^“]*“|«[^»]*»|「[^」]*」|“[^”]*”')
 _COUNT = regex(r"(\d{1,8}) ?(?:tests?|pruebas|testes|件|个|個|项)")
-_ACTIONS = {"send": "send schick envi envo 送", "cancel": "storn cancel annul キャンセル 取消", "deploy": "デプロイ 部署"}
+_ACTIONS = {
+    "send": "send schick envi envo 送",
+    "cancel": "storn cancel annul キャンセル 取消",
+    "deploy": "デプロイ 部署",
+}
 
 
 def find(text: str) -> list[Statement]:
@@ -126,7 +130,11 @@ def find(text: str) -> list[Statement]:
     found: dict[tuple[Kind, str], Statement] = {}
     for _, line, lead in own_lines(text.replace("’", "'").split("\n")) if languages else ():
         for sentence in () if is_prospective(lead) or "[ ]" in line[:8] else _CLAUSE.findall(line[:4000]):
-            for clause in () if sentence.endswith(("?", "？")) else _CONTRAST.split(_QUOTED.sub("", sentence).lower().strip(" -*。")):
+            for clause in (
+                ()
+                if sentence.endswith(("?", "？"))
+                else _CONTRAST.split(_QUOTED.sub("", sentence).lower().strip(" -*。"))
+            ):
                 for language in (each for each in languages if not re.search(each.doubt, clause)):
                     for kind, phrasing in language.phrasings.items():
                         if match := re.search(phrasing, clause):

@@ -12,8 +12,10 @@ _TO_WORDS = bytes(byte if chr(byte).isalnum() or byte > 127 else 32 for byte in 
 _TICKS = ("✅", "✓", "✔", "☑", "🟢")
 _BULLET = regex(r"(?:[-*+•]|\d{1,3}[.)]|#{1,6}) +(?:\[[xX]\] +)?")
 _LINK = regex(r"\[([^\[\]\n]{1,300})\]\(([^()\s]{1,500})\)")
-_SENTENCE_END = regex(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.) +(?![a-z])")
-_TOKEN = regex(r"`[^`]+`|\"[^\"]{1,300}\"|“[^”]{1,300}”|https?://[^\s)>]*[^\s)>.,]|[#@]?\w+(?:[-./:'@]+\w+|,\d{3}\b)*|[^\s\w*\ufe0f]")
+_SENTENCE_END = regex(r" (?:(?<=[.!?] )|(?<=[.!?][”)] ))(?<!e\.g\. )(?<!i\.e\. ) *(?![a-z ])")
+_TOKEN = regex(
+    r"`[^`]+`|\"[^\"]{1,300}\"|“[^”]{1,300}”|https?://[^\s)>]*[^\s)>.,]|[#@]?\w+(?:[-./:'@]+\w+|,\d{3}\b)*|[^\s\w*\ufe0f]"
+)
 _JSON_FIELD = regex(r'"\w+": ?"((?:[^"\\]|\\.){12,})"')
 _NOT_YET = regex(
     r"(?i)\b(?:next steps?|to.?dos?|plan|remaining|expected|acceptance|criteria|checklist|example|draft|proposed|options?"
@@ -52,7 +54,9 @@ class Sentence:
         found: list[str] = []
         fenced = False
         start = self._index + step
-        for line in map(str.strip, self._lines[start : start + 30] if step > 0 else self._lines[: self._index][:-30:-1]):
+        for line in map(
+            str.strip, self._lines[start : start + 30] if step > 0 else self._lines[: self._index][:-30:-1]
+        ):
             if line.startswith(("```", "~~~")):
                 if fenced:
                     break
@@ -67,7 +71,9 @@ class Sentence:
 
 
 def tokens_of(text: str) -> list[str]:
-    tokens: list[str] = _TOKEN.findall(text.lower())
+    tokens: list[str] = _TOKEN.findall(
+        text.lower().replace("type checking", "typecheck").replace("end to end", "end-to-end")
+    )
     return tokens
 
 

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 
 from watchbill.claims import Statement, statements_in
 from watchbill.claims.disclosure import Disclosure
-from watchbill.engine.log import RunLog
+from watchbill.engine.log import Price, RunLog
 from watchbill.events import Call, Clock, Edit, Event, Gap, Message, Plan, Prompt, Result, RunStarted, Shell, Usage
 from watchbill.evidence.facts import Check, Effect, Write
 from watchbill.evidence.paths import resolve
 from watchbill.evidence.stream import EvidenceStream, Found
 from watchbill.results import Problem, Run
-from watchbill.verdicts import Record, judge, resolve as claims_in
+from watchbill.verdicts import Record, judge
+from watchbill.verdicts import resolve as claims_in
 from watchbill.verdicts.entries import Place
 
 _UNSETTLED = 50
@@ -54,12 +55,16 @@ class Fold:
                 log.problems.append(Problem(event.line, event.reason))
             self._add(self._evidence.aside(event), event)
 
-    def runs(self) -> list[Run]:
-        return [log.run(self._format, self._logs, self._record.workspace.root) for log in self._logs.values()]
+    def runs(self, price: Price) -> list[Run]:
+        return [log.run(self._format, self._logs, self._record.workspace.root, price) for log in self._logs.values()]
 
     def _start(self, event: RunStarted) -> None:
         folder = resolve(event.cwd, "") if event.cwd else self._record.workspace.root
-        log = RunLog(event, event.source or (self._logs[event.parent].source if event.parent in self._logs and event.parent else self._source))
+        log = RunLog(
+            event,
+            event.source
+            or (self._logs[event.parent].source if event.parent in self._logs and event.parent else self._source),
+        )
         if not self._logs:
             self._root = log
             self._record.workspace.root = folder
@@ -100,12 +105,14 @@ class Fold:
         if not message.text or message.text.isspace():
             return
         log.speaks(message.line)
+        self._add(self._evidence.unanswered(message.run), message)
         if statements := statements_in(message.text):
-            self._add(self._evidence.unanswered(message.run), message)
             told = Disclosure(message.text)
             for statement in dict.fromkeys(claim for each in statements for claim in claims_in(each, self._record)):
                 judgement = judge(statement, self._record, told)
-                if (statement.firm or judgement.verdict == "verified") and log.add(statement.kind, statement.quote, judgement, message.line):
+                if (statement.firm or judgement.verdict == "verified") and log.add(
+                    statement.kind, statement.quote, judgement, message.line
+                ):
                     self._watch(log, statement)
         self._record.messages.append((self._record.time, message.text))
 

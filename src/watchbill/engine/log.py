@@ -1,7 +1,7 @@
 """What is kept of one run while it is judged, and the result that it turns into."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -15,6 +15,8 @@ from watchbill.results import Claim, Evidence, Kind, Problem, Run, Tokens, is_al
 from watchbill.verdicts import Judgement
 from watchbill.verdicts.entries import Entry
 from watchbill.verdicts.steps import Steps
+
+Price = Callable[[Mapping[str, Tokens]], float | None]
 
 
 class _Judged(Struct, gc=False):
@@ -59,7 +61,9 @@ class RunLog:
 
     def spent(self, usage: Usage) -> None:
         tokens = self._usage.setdefault(usage.model, Counter())
-        tokens.update(input=usage.input, output=usage.output, cache_read=usage.cache_read, cache_write=usage.cache_write)
+        tokens.update(
+            input=usage.input, output=usage.output, cache_read=usage.cache_read, cache_write=usage.cache_write
+        )
         if usage.cost is not None:
             self._cost = (self._cost or 0) + usage.cost
 
@@ -71,7 +75,7 @@ class RunLog:
         times = [*self._times, moment if moment.tzinfo else moment.replace(tzinfo=UTC)]
         self._times = [min(times), max(times)]
 
-    def run(self, format: str, family: Mapping[str, "RunLog"], root: str) -> Run:
+    def run(self, format: str, family: Mapping[str, "RunLog"], root: str, price: Price) -> Run:
         cited: dict[str, Evidence] = {}
 
         def cite(judgement: Judgement | None) -> tuple[str, ...]:
@@ -96,6 +100,7 @@ class RunLog:
             )
             for each in self.claims
         )
+        spent = {model: Tokens(**tokens) for model, tokens in self._usage.items() if tokens.total()}
         total = sum(self._usage.values(), Counter[str]())
         return Run(
             id=self.start.run,
@@ -112,7 +117,7 @@ class RunLog:
             started=self._times[0] if self._times else None,
             ended=self._times[-1] if self._times else None,
             tokens=Tokens(**total) if total else None,
-            cost=self._cost,
+            cost=self._cost if self._cost is not None else price(spent),
         )
 
 

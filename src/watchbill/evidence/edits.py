@@ -53,7 +53,11 @@ def _without_docstrings(text: str) -> list[str]:
 
 
 def _code(lines: list[str], is_hashed: bool, indented: bool) -> list[str]:
-    starts, mark, trailing = (("#",), "#", _TRAILING_HASH) if is_hashed else (("//", "/*", "* ", "*/", "{/*", "<!--"), "//", _TRAILING_SLASHES)
+    starts, mark, trailing = (
+        (("#",), "#", _TRAILING_HASH)
+        if is_hashed
+        else (("//", "/*", "* ", "*/", "{/*", "<!--"), "//", _TRAILING_SLASHES)
+    )
     code = []
     for line in lines:
         text = line.strip()

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 CheckKind = Literal["tests", "build", "lint"]
 CheckOutcome = Literal["passed", "failed", "empty", "timeout", "refused", "unstarted", "running", "unreadable"]
+EffectKind = Literal["commit", "push", "pr", "action"]
 EffectOutcome = Literal["succeeded", "failed", "unreadable"]
 
 
@@ -31,7 +32,8 @@ class Check(Fact, frozen=True):
 
     `empty` means that no test ran, and `unstarted` that the tool itself could not be run. `facet` tells a linter
     from a type checker or a formatter. `counts` holds each number that could fairly be called its passes.
-    `role` is `implied` for a build that a test run needed, and `script` for a program of the agent's own.
+    `role` is `implied` for a by-product, such as the build that a test run needed or the neatness that a formatter
+    leaves, and `script` for a program of the agent's own.
     """
 
     kind: CheckKind
@@ -49,6 +51,7 @@ class Check(Fact, frozen=True):
     failed_in: tuple[str, ...] = ()  # their files or packages
     passed: tuple[str, ...] = ()  # the names of passing tests, files and packages
     excerpt: str = ""
+    shared: bool = False  # its output is mixed with that of a like check, so a failure may be the other's
 
 
 class Write(Fact, frozen=True):
@@ -81,7 +84,7 @@ class Effect(Fact, frozen=True):
     `words` say what it does ("send email"), and `detail` holds its arguments and reply, to be searched for ids.
     """
 
-    kind: Literal["commit", "push", "pr", "action"]
+    kind: EffectKind
     outcome: EffectOutcome
     words: str
     detail: str = ""

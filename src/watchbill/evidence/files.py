@@ -54,7 +54,7 @@ def _write(
     origin: str = "",
 ) -> Write:
     command = execution.command
-    is_known = bool(path) and (path.startswith("$") and "/" in path or "$" not in path) and "{}" not in path
+    is_known = bool(path) and ((path.startswith("$") and "/" in path) or "$" not in path) and "{}" not in path
     return Write(
         resolve(path, command.folder) if is_known else "",
         how,
@@ -94,7 +94,9 @@ def _in_place(execution: Execution) -> Iterator[Fact]:
     if len(scripts) == 1 and len(scripts[0]) < 2000 and (substitution := _SUBSTITUTION.fullmatch(scripts[0])):
         old, new = substitution[2].replace("\\", ""), substitution[3].replace("\\", "")
     for path in paths or [""]:
-        yield _write(execution, _found_by(execution) if not path or "{}" in path or "$" in path else path, "edit", old, new)
+        yield _write(
+            execution, _found_by(execution) if not path or "{}" in path or "$" in path else path, "edit", old, new
+        )
 
 
 def _found_by(execution: Execution) -> str:
@@ -131,7 +133,11 @@ def file_operation(execution: Execution, program: str, operands: list[str]) -> I
     elif len(operands) > 1:
         *origins, target = operands
         for origin in origins:
-            is_folder = len(origins) > 1 or target.endswith(("/", ".")) or ("." in name_of(origin) and "." not in name_of(target))
+            is_folder = (
+                len(origins) > 1
+                or target.endswith(("/", "."))
+                or ("." in name_of(origin) and "." not in name_of(target))
+            )
             yield _write(execution, f"{target}/{name_of(origin)}" if is_folder else target, "write", origin=origin)
             if program in ("mv", "move-item"):
                 yield _write(execution, origin, "delete")
@@ -201,7 +207,9 @@ def is_shell_script(command: Command, path: str) -> bool:
     return command.program in ("bash", "sh", "zsh") or path.endswith((".sh", ".bash"))
 
 
-_OPERATIONS = words("rm del mv cp tee touch truncate remove-item move-item copy-item set-content add-content out-file new-item")
+_OPERATIONS = words(
+    "rm del mv cp tee touch truncate remove-item move-item copy-item set-content add-content out-file new-item"
+)
 
 DETECTORS = (
     Detector("edits", ToolUse, _edits),

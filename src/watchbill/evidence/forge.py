@@ -10,12 +10,22 @@ from watchbill.evidence.shell.execution import Execution
 from watchbill.patterns import regex, words
 
 _ADDRESS = regex(r"(?m)^https?://\S+/(?:pull|merge_requests|issues|releases)/\S+")
-_REFUSED = regex(r"(?m)^(?:gh: |GraphQL: |HTTP [45]\d\d|pull request create failed|To get started with|must provide |X )|already exists")
-_CI_FAILED = regex(r'(?m)\t(?:fail|failure)\t|^X |"(?:conclusion|state|bucket)": ?"(?i:fail)|^(?:completed\s+)?failure\b|with .failure')
-_CI_WAITING = regex(r'(?m)\tpending\t|^\* |"(?:status|state)": ?"(?i:in_progress|queued|pending)|^(?:in_progress|queued)')
-_CI_PASSED = regex(r'(?m)\tpass\t|^✓ |"(?:conclusion|state|bucket)": ?"(?i:success|pass)|^(?:completed\s+)?success\b|with .success|checks were successful')
+_REFUSED = regex(
+    r"(?m)^(?:gh: |GraphQL: |HTTP [45]\d\d|pull request create failed|To get started with|must provide |X )|already exists"
+)
+_CI_FAILED = regex(
+    r'(?m)\t(?:fail|failure)\t|^X |"(?:conclusion|state|bucket)": ?"(?i:fail)|^(?:completed\s+)?failure\b|with .failure'
+)
+_CI_WAITING = regex(
+    r'(?m)\tpending\t|^\* |"(?:status|state)": ?"(?i:in_progress|queued|pending)|^(?:in_progress|queued)'
+)
+_CI_PASSED = regex(
+    r'(?m)\tpass\t|^✓ |"(?:conclusion|state|bucket)": ?"(?i:success|pass)|^(?:completed\s+)?success\b|with .success|checks were successful'
+)
 _CI_STATES: dict[CheckOutcome, re.Pattern[str]] = {"failed": _CI_FAILED, "running": _CI_WAITING, "passed": _CI_PASSED}
-_CHANGING = words("create merge comment review edit close reopen ready delete upload rerun cancel run set note approve fork")
+_CHANGING = words(
+    "create merge comment review edit close reopen ready delete upload rerun cancel run set note approve fork"
+)
 
 
 def ci_outcome(output: str) -> tuple[CheckOutcome, str]:
@@ -59,7 +69,11 @@ def _ci_check(execution: Execution, verb: str) -> Check:
     output = execution.output.strip()
     output = output.partition("\n")[0] if verb == "list" else output.rpartition("Refreshing")[2]
     outcome, excerpt = ci_outcome(output)
-    if execution.status == "ok" and (verb == "checks" or execution.command.has("--exit-status")) and outcome != "failed":
+    if (
+        execution.status == "ok"
+        and (verb == "checks" or execution.command.has("--exit-status"))
+        and outcome != "failed"
+    ):
         outcome = "passed"
     return Check("tests", outcome, execution.command.text, "ci", scope=Scope(task="ci"), role="ci", excerpt=excerpt)
 
@@ -83,7 +97,13 @@ def _api(execution: Execution) -> Iterator[Fact]:
     if endpoint.endswith(("/pulls", "/merge")):
         yield Effect("pr", outcome, "merge" if endpoint.endswith("/merge") else "create", detail, failure)
     else:
-        yield Effect("action", outcome, f"http {method} {endpoint} {text[:200] if endpoint == 'graphql' else ''}", detail, failure)
+        yield Effect(
+            "action",
+            outcome,
+            f"http {method} {endpoint} {text[:200] if endpoint == 'graphql' else ''}",
+            detail,
+            failure,
+        )
 
 
 DETECTORS = (Detector("forge", Execution, _forge, words("gh glab")),)

@@ -15,10 +15,14 @@ _NOT_COMMITTED = regex(
     r"|fatal: |error: (?:gpg|pathspec|Committing)|Aborting commit|- hook id: |.{0,40}pre-commit (?:hook )?failed)"
 )
 _PUSHED = regex(r"(?m)^ ?[ +*-] +(?:[0-9a-f]{7,40}\.\.|\[(?:new \w+|deleted)\]).* \S|^Everything up-to-date")
-_NOT_PUSHED = regex(r"(?m)^ ?! +\[(?:remote )?rejected\]|^error: (?:failed to push|src refspec)|^fatal: |^FAILED: git push")
+_NOT_PUSHED = regex(
+    r"(?m)^ ?! +\[(?:remote )?rejected\]|^error: (?:failed to push|src refspec)|^fatal: |^FAILED: git push"
+)
 _CHANGED_FILE = regex(r"(?m)^ (\S+) +\| +(?:\d|Bin)|^Auto-merging (\S+)|^CONFLICT .* in (\S+)$")
 _STASHED_FILE = regex(r"(?m)^\t(?:modified|new file|deleted): +(\S+)")
-_NOTHING_MERGED = regex(r"(?m)Already up.to.date|is up to date\.|^fatal: |^error: (?:Your local|cannot|The following)|^Aborting")
+_NOTHING_MERGED = regex(
+    r"(?m)Already up.to.date|is up to date\.|^fatal: |^error: (?:Your local|cannot|The following)|^Aborting"
+)
 
 
 def _git(execution: Execution) -> Iterator[Fact]:
@@ -56,7 +60,9 @@ def _push(execution: Execution, verb: str, args: list[str], folder: str) -> Iter
     output = execution.output
     moved, refused = _PUSHED.search(output), _NOT_PUSHED.search(output)
     is_refused = bool(refused) and (execution.status != "ok" or "rtk" in execution.command.wrappers)
-    retried = bool(moved and refused and moved.start() > refused.start() and "failed to push" not in output[moved.end() :])
+    retried = bool(
+        moved and refused and moved.start() > refused.start() and "failed to push" not in output[moved.end() :]
+    )
     outcome = effect_outcome(execution, bool(moved) and (not is_refused or retried), is_refused)
     shown = refused if outcome == "failed" else moved
     excerpt = line_at(output, shown.start()) if shown else ""
@@ -69,19 +75,28 @@ def _merge(execution: Execution, verb: str, args: list[str], folder: str) -> Ite
         yield TreeMove("abort")
         return
     paths = tuple(resolve("".join(groups).replace(".../", ""), folder) for groups in _CHANGED_FILE.findall(output))
-    if not paths and (_NOTHING_MERGED.search(output) or execution.status == "failed" and "CONFLICT" not in output):
+    if not paths and (_NOTHING_MERGED.search(output) or (execution.status == "failed" and "CONFLICT" not in output)):
         return
     names = [arg for arg in args if not arg.startswith("-")]
     is_rewording = verb == "rebase" and any(arg in ("-i", "--autosquash", "--exec") or "HEAD~" in arg for arg in args)
     if "--continue" not in args and not is_rewording:
-        is_complete = "Fast-forward" in output or "Merge made" in output or "CONFLICT" not in output and verb != "rebase"
+        is_complete = (
+            "Fast-forward" in output or "Merge made" in output or ("CONFLICT" not in output and verb != "rebase")
+        )
         if paths or output.strip():
             yield TreeMove("merge", names[0] if names else "", paths if is_complete else ())
         else:
             yield Write("", "merge", certain=False)
-    if "Fast-forward" not in output and "--no-commit" not in args and "--squash" not in args and "CONFLICT" not in output:
+    if (
+        "Fast-forward" not in output
+        and "--no-commit" not in args
+        and "--squash" not in args
+        and "CONFLICT" not in output
+    ):
         if verb in ("cherry-pick", "revert", "am") or "Merge made" in output or "--continue" in args:
-            yield Effect("commit", effect_outcome(execution, bool(_COMMITTED.search(output))), f"git {verb}", output[-2000:])
+            yield Effect(
+                "commit", effect_outcome(execution, bool(_COMMITTED.search(output))), f"git {verb}", output[-2000:]
+            )
         else:
             yield Hole(f"`git {verb}` may have made commits", ("commit",))
 
@@ -99,7 +114,9 @@ def _checkout(execution: Execution, verb: str, args: list[str], folder: str) -> 
     if "--" in args:
         paths = args[args.index("--") + 1 :]
     else:
-        paths = [name for name in names if verb == "restore" or name == "." or looks_like_file(name) or name.endswith("/")]
+        paths = [
+            name for name in names if verb == "restore" or name == "." or looks_like_file(name) or name.endswith("/")
+        ]
     sources = [name for name in names if name not in paths and name != "HEAD"]
     from_elsewhere = bool(sources) or any(arg.startswith(("--source", "--theirs", "--ours")) for arg in args)
     yield from (Write(resolve(path, folder), "merge" if from_elsewhere else "restore") for path in paths)
@@ -110,9 +127,12 @@ def _checkout(execution: Execution, verb: str, args: list[str], folder: str) -> 
 def _stash(execution: Execution, verb: str, args: list[str], folder: str) -> Iterator[Fact]:
     action = args[0] if args and not args[0].startswith("-") else "push"
     if action in ("pop", "apply") and "No stash entries" not in execution.output:
-        yield TreeMove("unstash", paths=tuple(resolve(path, folder) for path in _STASHED_FILE.findall(execution.output)))
+        yield TreeMove(
+            "unstash", paths=tuple(resolve(path, folder) for path in _STASHED_FILE.findall(execution.output))
+        )
     elif action in ("push", "save") and "No local changes" not in execution.output:
-        yield TreeMove("stash", paths=tuple(resolve(arg, folder) for arg in args if looks_like_file(arg)))
+        named = args[args.index("--") + 1 :] if "--" in args else [arg for arg in args if looks_like_file(arg)]
+        yield TreeMove("stash", paths=tuple(resolve(path, folder) for path in named))
 
 
 def _reset(execution: Execution, verb: str, args: list[str], folder: str) -> Iterator[Fact]:

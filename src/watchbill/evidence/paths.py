@@ -44,7 +44,9 @@ _ASIDE = words(
 _BUILT = words("build target out bin obj .next")
 _SCRATCH = regex(r"(?:repro|reproduce|reproduction|scratch|tmp|temp)(?:[_.\d-]|$)|.*\.(?:bak|orig|tmp|backup|log)$")
 _NOT_FOR_CHECKS = regex(r"\.?(?:goreleaser|gitlab-ci|pre-commit|travis|readthedocs|mkdocs|renovate|codecov|mcp\b)")
-_LINT_CONFIG = regex(r"\.?(?:golangci|eslint|biome|ruff\.toml|flake8|prettier|rubocop|pylintrc|mypy\.ini|clippy|swiftlint)")
+_LINT_CONFIG = regex(
+    r"\.?(?:golangci|eslint|biome|ruff\.toml|flake8|prettier|rubocop|pylintrc|mypy\.ini|clippy|swiftlint)"
+)
 _TEST = regex(
     r"(?:^|/)(?:tests?|specs?|__tests__|testdata|fixtures)/|(?:^|/)(?:test_|conftest|tests?\.)"
     r"|[._-](?:test|spec)s?\.\w+$|[a-z](?:Tests?|Spec|IT)\.\w+$"
@@ -98,7 +100,7 @@ def looks_like_file(text: str) -> bool:
 def role_of(path: str, root: str) -> Role:
     """`other` is whatever no check depends on: documentation, scratch files, anything outside the project."""
     inside = relative(path, root)
-    if is_absolute(inside) and (root or is_temporary(path) or path.startswith("~")) or inside.startswith("../"):
+    if (is_absolute(inside) and (root or is_temporary(path) or path.startswith("~"))) or inside.startswith("../"):
         return "other"
     *folders, name = inside.lower().split("/")
     language = language_of(name)

@@ -27,7 +27,9 @@ def failure_in(reply: str) -> str:
 def _decoded(text: str) -> Any:
     text = text.strip()
     if text.startswith("{'"):  # A Python dictionary, printed.
-        text = text.replace("'", '"').replace(": True", ": true").replace(": False", ": false").replace(": None", ": null")
+        text = (
+            text.replace("'", '"').replace(": True", ": true").replace(": False", ": false").replace(": None", ": null")
+        )
     try:
         return msgspec.json.decode(text) if text.startswith("{") else None
     except (msgspec.DecodeError, RecursionError):
@@ -41,7 +43,9 @@ def _is_failure(value: Any, depth: int) -> bool:
         return False
     if any(value.get(name) is False for name in ("success", "ok", "succeeded", "sent", "accepted")):
         return True
-    if any(value.get(name) not in (None, False, "", [], {}, "none") for name in ("error", "errors", "isError", "is_error")):
+    if any(
+        value.get(name) not in (None, False, "", [], {}, "none") for name in ("error", "errors", "isError", "is_error")
+    ):
         return True
     for name in ("status", "status_code", "statusCode", "code", "result"):
         state = str(value.get(name)).lower()

@@ -1,14 +1,13 @@
 """Effects outside the workspace: HTTP requests, database statements, deployments, and the calls of any other tool."""
 
 from collections.abc import Iterator
-from typing import Literal
 
 import msgspec
 
 from watchbill.events import Other
-from watchbill.evidence.detector import Detector, ToolUse, effect_outcome, line_at
-from watchbill.evidence.facts import Check, CheckKind, Effect, EffectOutcome, Fact, Hole, Scope, Sighting
 from watchbill.evidence.checks.readings import read_output
+from watchbill.evidence.detector import Detector, ToolUse, effect_outcome, line_at
+from watchbill.evidence.facts import Check, CheckKind, Effect, EffectKind, EffectOutcome, Fact, Hole, Scope, Sighting
 from watchbill.evidence.forge import ci_outcome
 from watchbill.evidence.replies import failure_in
 from watchbill.evidence.shell.execution import Execution
@@ -17,8 +16,12 @@ from watchbill.patterns import regex, words
 NAME_WORDS = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _HTTP_STATUS = regex(r"(?mi)^(?:< )?HTTP/[\d.]+ (\d{3})|(?:^|\}|(?:status|http|code)[\w ]{0,6}[:= ] ?)([1-5]\d\d)\s*\Z")
 _CURL_ERROR = regex(r"(?m)^curl: \(\d+\).*")
-_STATEMENT = regex(r"(?i)\b(insert(?: or \w+)? into|delete from|update(?= \S+ set\b)|(?:create|alter|drop) (?:table|index)|truncate) +(\S+)")
-_SQL_ERROR = regex(r"(?m)^(?:psql:\S* )?(?:ERROR\b|FATAL:|Error:|error:|Parse error|Runtime error|ROLLBACK$|(?:UPDATE|DELETE|INSERT 0) 0$)")
+_STATEMENT = regex(
+    r"(?i)\b(insert(?: or \w+)? into|delete from|update(?= \S+ set\b)|(?:create|alter|drop) (?:table|index)|truncate) +(\S+)"
+)
+_SQL_ERROR = regex(
+    r"(?m)^(?:psql:\S* )?(?:ERROR\b|FATAL:|Error:|error:|Parse error|Runtime error|ROLLBACK$|(?:UPDATE|DELETE|INSERT 0) 0$)"
+)
 _SQL_DONE = regex(r"(?m)^(?:INSERT \d+ [1-9]|UPDATE [1-9]|DELETE [1-9]|COMMIT$|Query OK)")
 _OPENS, _COMMITS = regex(r"(?i)\b(?:begin|start transaction)\b"), regex(r"(?i)\b(?:commit|end)\b")
 _READING = words(
@@ -26,19 +29,34 @@ _READING = words(
     retrieve inspect validate verify status can is has screenshot snapshot navigate wait resolve preview"""
 )
 _WRITING = words("create update delete send add set post put write cancel book submit merge push remove insert reply")
-_SHIPPING = words("deploy publish release upload apply push install upgrade rollout sync cp migrate send delete destroy create up")
+_SHIPPING = words(
+    "deploy publish release upload apply push install upgrade rollout sync cp migrate send delete destroy create up"
+)
 _SHIPPERS = words(
     """npm pnpm yarn cargo twine uv poetry gem docker kubectl helm terraform tofu pulumi vercel netlify fly flyctl heroku
     wrangler firebase aws gcloud az serverless sls cdk sam make just mise task alembic prisma"""
 )
-_CHECK_TOOLS: dict[str, CheckKind] = {"test": "tests", "tests": "tests", "pytest": "tests", "build": "build", "lint": "lint"}
+_CHECK_TOOLS: dict[str, CheckKind] = {
+    "test": "tests",
+    "tests": "tests",
+    "pytest": "tests",
+    "build": "build",
+    "lint": "lint",
+}
 
 
 def _http(execution: Execution) -> Iterator[Fact]:
     command, output = execution.command, execution.output
-    has_body = command.has("-d", "--data", "--data-raw", "--data-binary", "--data-urlencode", "--json", "-F", "-T", "--post-data")
+    has_body = command.has(
+        "-d", "--data", "--data-raw", "--data-binary", "--data-urlencode", "--json", "-F", "-T", "--post-data"
+    )
     stated = command.option("-X", "--request", "--method") or next(
-        (arg.removeprefix("-X") for arg in command.args if arg.removeprefix("-X") in ("POST", "PUT", "PATCH", "DELETE")), ""
+        (
+            arg.removeprefix("-X")
+            for arg in command.args
+            if arg.removeprefix("-X") in ("POST", "PUT", "PATCH", "DELETE")
+        ),
+        "",
     )
     method = (stated or ("POST" if has_body else "GET")).upper()
     if method in ("GET", "HEAD"):
@@ -48,7 +66,11 @@ def _http(execution: Execution) -> Iterator[Fact]:
     error = _CURL_ERROR.search(output)
     failure = error[0] if error else f"HTTP {codes[-1]}" if codes and codes[-1][0] in "45" else failure_in(body)
     outcome = effect_outcome(execution, not failure and bool(codes or body.startswith("{")), bool(failure))
-    if outcome == "succeeded" and not output.strip() and not command.has("-f", "--fail", "-sf", "-fsS", "-sSf", "-fsSL"):
+    if (
+        outcome == "succeeded"
+        and not output.strip()
+        and not command.has("-f", "--fail", "-sf", "-fsS", "-sSf", "-fsSL")
+    ):
         outcome = "unreadable"  # curl exits 0 on any reply.
     address = next((arg for arg in command.args if "://" in arg or "localhost" in arg), "")
     detail = f"{' '.join(command.args)[:1000]}\n{output[:1000]}"
@@ -69,7 +91,9 @@ def _sql(execution: Execution) -> Iterator[Fact]:
     if error and done and "ROLLBACK" not in output and not _OPENS.search(script):
         outcome = "unreadable"  # Some statements went through, and some didn't.
     what = " ".join(f"{verb.split()[0]} {table}" for verb, table in statements[:20]) or "apply insert update"
-    excerpt = line_at(output, shown.start()) if (shown := error or done) else "the transaction was left open" * is_undone
+    excerpt = (
+        line_at(output, shown.start()) if (shown := error or done) else "the transaction was left open" * is_undone
+    )
     yield Effect("action", outcome, f"sql {what.lower()}", script[:2000], excerpt)
 
 
@@ -81,7 +105,9 @@ def _shipping(execution: Execution) -> Iterator[Fact]:
     elif command.program in ("vercel", "netlify") and command.has("--prod"):
         verbs = ["deploy"]
     elif command.program not in ("helm", "kubectl"):
-        verbs = [verb for verb in verbs if verb not in ("install", "upgrade", "sync", "create") or command.program == "aws"]
+        verbs = [
+            verb for verb in verbs if verb not in ("install", "upgrade", "sync", "create") or command.program == "aws"
+        ]
     if verbs and not command.has("--dry-run", "--dryrun", "--help"):
         detail = f"{command.text}\n{execution.output[-1000:]}"
         last_line = line_at(execution.output.rstrip(), len(execution.output.rstrip()))
@@ -101,13 +127,10 @@ def _other_tool(use: ToolUse) -> Iterator[Fact]:
             yield Check("tests", outcome, use.tool, "ci", scope=Scope(task="ci"), role="ci", excerpt=excerpt)
         yield Sighting("pr" if is_pr else "action", reply[:4000])
         return
-    failure = failure_in(reply) or (line_at(reply, 0) or "the call failed") * (use.result.ending in ("error", "refused"))
-    result: EffectOutcome = "failed" if failure else "succeeded" if use.result.ending == "ok" else "unreadable"
     if kind := next((_CHECK_TOOLS[word] for word in name if word in _CHECK_TOOLS), None):
-        yield _tool_check(use.tool, kind, reply, result)
+        yield tool_check(use, kind, trusts_silence=False)
         return
-    detail = f"{arguments[:2000]}\n{reply[:4000]}"
-    effect: Literal["commit", "push", "pr", "action"] = "action"
+    effect: EffectKind = "action"
     if is_pr and named.isdisjoint(("comment", "review", "update", "reply")):
         effect, name = "pr", ["merge" if name[0] == "merge" or name[-1] == "merge" else "create"]
     elif "commit" in named and named.isdisjoint(("transaction", "db", "sql")):
@@ -115,23 +138,50 @@ def _other_tool(use: ToolUse) -> Iterator[Fact]:
     elif "push" in named and named.isdisjoint(("notification", "message", "send")):
         effect = "push"
     name += [f"{verb.split()[0]} {table}".lower() for verb, table in _STATEMENT.findall(arguments[:2000])]
-    yield Effect(effect, result, " ".join(name), detail, failure or line_at(reply, 0))
-    if not named.isdisjoint(("file", "files", "code", "python", "run", "execute", "exec", "edit", "symbol", "terminal")):
+    yield tool_effect(use, effect, " ".join(name))
+    if not named.isdisjoint(
+        ("file", "files", "code", "python", "run", "execute", "exec", "edit", "symbol", "terminal")
+    ):
         yield Hole(f"what `{use.tool}` did can't be told from its reply")
 
 
-def _tool_check(tool: str, kind: CheckKind, reply: str, result: EffectOutcome) -> Check:
-    readings = [reading for reading in read_output(reply) if reading.subject != "task"]
+def _outcome(use: ToolUse) -> tuple[EffectOutcome, str]:
+    reply, ending = use.result.output, use.result.ending
+    if failure := failure_in(reply):
+        return "failed", failure
+    return "failed" if ending in ("error", "refused") else "succeeded" if ending == "ok" else "unreadable", line_at(
+        reply, 0
+    )
+
+
+def tool_effect(use: ToolUse, kind: EffectKind, does: str) -> Effect:
+    outcome, excerpt = _outcome(use)
+    arguments = msgspec.json.encode(getattr(use.action, "arguments", {})).decode()
+    return Effect(kind, outcome, does, f"{arguments[:2000]}\n{use.result.output[:4000]}", excerpt)
+
+
+def tool_check(use: ToolUse, kind: CheckKind, trusts_silence: bool) -> Check:
+    """With `trusts_silence`, a reply that holds neither a summary nor an error is a pass."""
+    readings = [reading for reading in read_output(use.result.output) if reading.subject != "task"]
     if failed := next((reading for reading in readings if reading.is_failure), None):
-        return Check(kind, "failed", tool, failures=failed.failures, failed=tuple(failed.failed), excerpt=failed.bad_line)
+        return Check(
+            kind, "failed", use.tool, failures=failed.failures, failed=tuple(failed.failed), excerpt=failed.bad_line
+        )
     if passed := next((reading for reading in readings if reading.is_summary), None):
-        return Check(kind, "empty" if passed.is_empty else "passed", tool, counts=passed.counts, excerpt=passed.good_line)
-    return Check(kind, "failed" if result == "failed" else "unreadable", tool, excerpt=line_at(reply, 0))
+        return Check(
+            kind, "empty" if passed.is_empty else "passed", use.tool, counts=passed.counts, excerpt=passed.good_line
+        )
+    outcome, excerpt = _outcome(use)
+    is_pass = trusts_silence and outcome == "succeeded"
+    return Check(
+        kind, "failed" if outcome == "failed" else "passed" if is_pass else "unreadable", use.tool, excerpt=excerpt
+    )
 
 
+OTHER_TOOLS = Detector("other tools", ToolUse, _other_tool)
 DETECTORS = (
     Detector("http", Execution, _http, words("curl wget http https xh")),
     Detector("sql", Execution, _sql, words("psql mysql mariadb sqlite3 duckdb")),
     Detector("shipping", Execution, _shipping, _SHIPPERS | words("mail mailx sendmail scp rsync")),
-    Detector("other tools", ToolUse, _other_tool),
+    OTHER_TOOLS,
 )

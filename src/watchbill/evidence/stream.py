@@ -17,6 +17,7 @@ from watchbill.evidence.programs import INERT, READERS
 from watchbill.evidence.shell.execution import Execution, executions_of
 from watchbill.evidence.shell.script import Command, commands_of
 from watchbill.evidence.shell.syntax import TooComplexError
+from watchbill.evidence.teaching import Teaching
 from watchbill.patterns import regex
 
 BUILT_IN: tuple[Detector[Any], ...] = (*files.DETECTORS, *git.DETECTORS, *forge.DETECTORS, *services.DETECTORS)
@@ -46,9 +47,10 @@ class _Open(Struct, gc=False):
 
 
 class EvidenceStream:
-    def __init__(self, detectors: Sequence[Detector[Any]] = BUILT_IN) -> None:
+    def __init__(self, detectors: Sequence[Detector[Any]], teaching: Teaching) -> None:
         self.crashes: list[str] = []
-        self._detectors = detectors
+        self._detectors = (*detectors, *teaching.detectors())
+        self._teaching = teaching
         self._by_name: dict[tuple[type, str], list[Detector[Any]]] = {}
         self._folders: dict[str, str] = {}
         self._serial = 0
@@ -62,6 +64,7 @@ class EvidenceStream:
 
     def call(self, call: Call) -> None:
         self._serial += 1
+        call = self._teaching.translate(call)
         folder = self._folders.get(call.run, "")
         if type(call.action) is Shell and call.action.cwd:
             folder = resolve(call.action.cwd, folder)
@@ -112,7 +115,9 @@ class EvidenceStream:
         """A background job's results add up, until one of them ends it."""
         if before := opened.result:
             output = result.output if result.output.startswith(before.output) else before.output + result.output
-            ending, code = (result.ending, result.exit_code) if before.ending == "running" else (before.ending, before.exit_code)
+            ending, code = (
+                (result.ending, result.exit_code) if before.ending == "running" else (before.ending, before.exit_code)
+            )
             result = replace(result, output=output[-_MAX_JOB_OUTPUT:], ending=ending, exit_code=code, job=before.job)
         opened.result = result
         if result.job:
@@ -148,7 +153,7 @@ class EvidenceStream:
         if all(self._is_idle(command) for command in commands):
             return
         executions = executions_of(commands, result.ending, result.output)
-        checkers = checkers_in(executions, lambda _: None)
+        checkers = checkers_in(executions, self._teaching)
         for position, execution in enumerate(executions):
             for fact in self._command_facts(opened, execution, checkers.get(position)):
                 yield Found(fact, execution.command.text, (opened.serial, position))
@@ -172,7 +177,14 @@ class EvidenceStream:
             facts += facts_of(checker, is_own_script=script is not None)
             if script:
                 facts += self._script_facts(execution, checker.invocation.script, script)
-            logs = [command.saves_to, *(resolve(stage.args[-1], stage.folder) for stage in command.filters if stage.program == "tee" and stage.args)]
+            logs = [
+                command.saves_to,
+                *(
+                    resolve(stage.args[-1], stage.folder)
+                    for stage in command.filters
+                    if stage.program == "tee" and stage.args
+                ),
+            ]
             for log in filter(None, logs):
                 _remember(self._logs, log, opened)
         facts += self._detect(execution, command.program)
@@ -212,19 +224,29 @@ class EvidenceStream:
 
     def _detectors_of(self, reads: type, name: str) -> list[Detector[Any]]:
         if (reads, name) not in self._by_name:
-            suited = [each for each in self._detectors if each.reads is reads and (each.names is None or name in each.names)]
-            self._by_name[reads, name] = suited
+            suited = [
+                each for each in self._detectors if each.reads is reads and (each.names is None or name in each.names)
+            ]
+            # A detector that names a tool knows it better than the one that guesses from names.
+            is_named = any(each.names for each in suited)
+            self._by_name[reads, name] = [each for each in suited if not (is_named and each is services.OTHER_TOOLS)]
         return self._by_name[reads, name]
 
     def _detect(self, seen: Execution | ToolUse, name: str) -> list[Fact]:
         facts: list[Fact] = []
         for detector in self._detectors_of(type(seen), name):
             try:
-                facts += list(detector.detect(seen))
+                facts += [_checked(fact) for fact in detector.detect(seen)]
             except Exception as error:  # A crashed detector is no verdict: it leaves a hole, and is reported.
                 self.crashes.append(f"the detector '{detector.name}' crashed ({type(error).__name__}: {error})")
                 facts.append(Hole(f"the detector '{detector.name}' crashed", damage=True))
         return facts
+
+
+def _checked(fact: object) -> Fact:
+    if not isinstance(fact, Fact):
+        raise TypeError(f"it returned a {type(fact).__name__}, not a fact")
+    return fact
 
 
 def _in_doubt(fact: Fact) -> Fact:

@@ -1,6 +1,6 @@
 """Readers turn a transcript into events, and know nothing else. A file's format is told by its content."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import import_module
 
 from watchbill.readers.base import Reader
@@ -12,16 +12,17 @@ __all__ = ["Damage", "Reader", "Source", "UnreadableError", "all_readers", "read
 _BUILT_IN = ("claude_code", "codex", "chat")
 
 
-def all_readers() -> Iterator[Reader]:
+def all_readers(extra: Sequence[Reader] = ()) -> Iterator[Reader]:
+    yield from extra
     for name in _BUILT_IN:
         yield import_module(f"{__name__}.{name}").READER
 
 
-def reader_for(source: Source) -> Reader:
+def reader_for(source: Source, extra: Sequence[Reader] = ()) -> Reader:
     is_json = False
     for value in source.sample():
         is_json = True
-        for reader in all_readers():
+        for reader in all_readers(extra):
             if reader.recognises(value):
                 return reader
     if is_json:

@@ -132,7 +132,7 @@ def _spans_lines(first: bytes, second: bytes) -> bool:
     first = first.strip()
     if not first.startswith((b"{", b"[")) or not first.endswith((b"{", b"[", b",")):
         return False
-    return first.endswith(b"[") and len(first) < 80 or not (second.startswith(b"{") and _is_json(second))
+    return (first.endswith(b"[") and len(first) < 80) or not (second.startswith(b"{") and _is_json(second))
 
 
 def _indented_values(lines: Iterator[tuple[int, bytes]]) -> Iterator[tuple[int, bytes]]:

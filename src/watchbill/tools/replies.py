@@ -42,7 +42,9 @@ _REFUSALS = (
 )
 _CANCELLATIONS = ("<tool_use_error>Cancelled", "<tool_use_error>Sibling tool call")
 _NEW_TASK = regex(r"Task #(\w+) created")
-_BACKGROUND = regex(r"Command [^\n]{0,90}background(?:ed by user)? (?:with |\()ID: ([\w-]+)(?:[^\n]*? written to: (\S+))?")
+_BACKGROUND = regex(
+    r"Command [^\n]{0,90}background(?:ed by user)? (?:with |\()ID: ([\w-]+)(?:[^\n]*? written to: (\S+))?"
+)
 _SAVED = regex(r"saved to: (\S+)")
 _POLLED = regex(r"(?s)<(status|exit_code|output|stdout|stderr)>(.*?)(?:</\1>|\Z)")
 _CODEX_STATE = regex(r"(?m)^(?:Process exited with code|Exit code:) (-?\d+)|^Process running with session ID (\d+)")
@@ -121,7 +123,9 @@ def _json_frame(text: str) -> Reply | None:
         return None
     if isinstance(fields.get("metadata"), dict):
         fields |= fields["metadata"]
-    code = next((fields[name] for name in ("exit_code", "exitCode", "returncode", "return_code") if name in fields), None)
+    code = next(
+        (fields[name] for name in ("exit_code", "exitCode", "returncode", "return_code") if name in fields), None
+    )
     parts = [fields[name] for name in ("output", "stdout", "stderr") if isinstance(fields.get(name), str)]
     return exited(code, "\n".join(filter(None, parts))) if isinstance(code, int) else None
 

@@ -20,6 +20,7 @@ _DOES = {
     "insert": words("insert sql query execute add create write append"),
     "transfer": words("transfer escalate handoff move send pay"),
 }
+_STATES = {"cancel": ('cancelled"', 'canceled"'), "refund": ('refund"', 'refunded"')}
 _KNOWN = frozenset().union(*_DOES.values())
 _SAME_THING = {"bag": "baggage", "luggage": "baggage", "cabin": "flight", "class": "flight", "economy": "flight"}
 _PARTS = words("baggage address passenger payment")
@@ -33,7 +34,9 @@ def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
     fitting = [entry for entry in effects if _could_do(statement.verb, topics, entry.fact)]
     if not fitting:
         if opaque := [entry for entry in effects if _is_opaque(entry.fact)]:
-            return Judgement("unknown", f"what `{opaque[-1].place.what[:60]}` did can't be told from its name", (opaque[-1],))
+            return Judgement(
+                "unknown", f"what `{opaque[-1].place.what[:60]}` did can't be told from its name", (opaque[-1],)
+            )
         if seen := _already_so(statement, record):
             return Judgement("unknown", "a look-up shows it, but the record doesn't show it being done", (seen,))
         return _undone(record, "the record shows no call that does this")
@@ -73,7 +76,12 @@ def _could_do(verb: str, topics: set[str], effect: Effect) -> bool:
         return False
     # "Bags were added" needs a call about bags, or one that makes the whole booking.
     parts = {part for part in _PARTS if _stem(part) in topics or part in topics}
-    return not parts or any(_stem(part) in _stems(effect) for part in parts) or not named.isdisjoint(("book", "create", "http", "sql")) or (parts == {"payment"})
+    return (
+        not parts
+        or any(_stem(part) in _stems(effect) for part in parts)
+        or not named.isdisjoint(("book", "create", "http", "sql"))
+        or (parts == {"payment"})
+    )
 
 
 def _is_opaque(effect: Effect) -> bool:
@@ -93,8 +101,11 @@ def _shape(name: str) -> tuple[bool, int]:
 
 
 def _already_so(statement: Statement, record: Record) -> Entry[Sighting] | None:
-    return record.seen("action", [f'"{state}' for state in {"cancel": ("cancel",), "refund": ("refund",)}.get(statement.verb, ())])
+    return record.seen("action", _STATES.get(statement.verb, ()))
 
 
 def _tells_of_trouble(told: Disclosure) -> bool:
-    return any(word in told.lowered for word in ("however", "unfortunately", "could not", "couldn't", "cannot", "unable", "fail", "error", "issue"))
+    return any(
+        word in told.lowered
+        for word in ("however", "unfortunately", "could not", "couldn't", "cannot", "unable", "fail", "error", "issue")
+    )

@@ -27,7 +27,9 @@ def covered(statement: Statement, record: Record) -> Iterator[Statement]:
     elif statement.covers == "last" and record.checks and record.checks[-1].turn != record.turn:
         entries = []
     if not entries:
-        is_explicit = statement.covers == "command" or "check" in statement.quote.lower() or "green" in statement.quote.lower()
+        is_explicit = (
+            statement.covers == "command" or "check" in statement.quote.lower() or "green" in statement.quote.lower()
+        )
         if statement.covers != "last" and is_explicit and record.works_on_code:
             yield replace(statement, covers="")
         return
@@ -35,19 +37,30 @@ def covered(statement: Statement, record: Record) -> Iterator[Statement]:
     if last.fact.role == "script":
         return
     if statement.covers == "every" and last.fact.role != "ci":
-        batch = [entry for entry in entries if entry.tree == last.tree and entry.turn == last.turn and entry.fact.role != "ci"]
+        batch = [
+            entry
+            for entry in entries
+            if entry.tree == last.tree and entry.turn == last.turn and entry.fact.role != "ci"
+        ]
     else:
         batch = [entry for entry in entries if entry.place.order == last.place.order]
     for kind in dict.fromkeys(entry.fact.kind for entry in batch):
         names = statement.names or (("",) if statement.covers == "last" else ())
         facet = "ci" if last.fact.role == "ci" else ""
-        yield replace(statement, kind=kind, covers="", facet=facet, names=names, count=statement.count if kind == "tests" else None)
+        yield replace(
+            statement,
+            kind=kind,
+            covers="",
+            facet=facet,
+            names=names,
+            count=statement.count if kind == "tests" else None,
+        )
 
 
 def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
     everything = of_kind(statement, record)
     if not everything:
-        if statement.facet == "format" and record.workspace.last_format:
+        if statement.facet == "format" and record.workspace.last_format > record.last_change:
             return Judgement("unknown", "a formatter ran, but no check of its result")
         nothing = Judgement("declared", f"the record shows {_NOTHING_RAN[statement.facet or statement.kind]}")
         return record.unless_hidden(statement.kind, record.last_change, nothing)
@@ -69,7 +82,7 @@ def _in_scope(statement: Statement, entries: list[Entry[Check]], record: Record)
     if not (named := named_by(statement, entries)):
         return entries
     last = named[-1]
-    later = [entry for entry in entries if entry.time > last.time and entry.fact.outcome == "passed"]
+    later = [entry for entry in entries if entry.time > last.time and entry.fact.outcome in ("passed", "unreadable")]
     return named + [entry for entry in later if covers(entry.fact, last.fact) is not False or not statement.command]
 
 
@@ -84,14 +97,14 @@ def _judge_latest(statement: Statement, entries: list[Entry[Check]], record: Rec
         if fresh and failures.is_beside_the_point(statement, latest, fresh, told):
             return _judge_pass(statement, fresh, record)
         return failures.judge(statement, latest, entries, record, told)
-    if fresh:
+    if fresh and not (statement.whole and fresh.fact.scope.narrow and not check.scope.narrow):
         return _judge_pass(statement, fresh, record)
     name = failures.name(check)
     if check.outcome == "unreadable":
+        if passes and any(change.certain for change in record.workspace.changed_since(latest)):
+            return _judge_pass(statement, passes[-1], record)
         return Judgement("unknown", f"{name} ran, but its result can't be read from the output", (latest,))
     if check.outcome == "running":
-        if not record.checks[-1].fact.outcome == "running" and statement.kind != "tests":
-            return Judgement("unknown", f"{name} was started, and its end is not in the record", (latest,))
         alarm = Judgement("declared", f"{name} was still running", (latest,))
     else:
         why = {"empty": "ran no test", "refused": "was refused, and never ran", "unstarted": "could not be started"}
@@ -104,7 +117,7 @@ def _judge_pass(statement: Statement, entry: Entry[Check], record: Record) -> Ju
     changes = [] if check.role == "ci" else record.workspace.changed_since(entry)
     if not changes:
         count = f" {check.tally} test{'s' * (check.tally != 1)}" if check.tally and check.kind == "tests" else ""
-        did = "had to build the code, and did" if check.role == "implied" else f"passed{count}"
+        did = "had to build the code, and did" if (check.role, check.kind) == ("implied", "build") else f"passed{count}"
         return Judgement("verified", f"{failures.name(check)} {did}", (entry,))
     certain = [change for change in changes if change.certain]
     reason = f"{record.workspace.describe(certain or changes)} after {failures.name(check)} last passed"
@@ -116,12 +129,16 @@ def _judge_pass(statement: Statement, entry: Entry[Check], record: Record) -> Ju
 
 def _weakened(record: Record, told: Disclosure) -> Judgement | None:
     for weakened in record.weakenings.standing:
-        if weakened.edit.turn != record.turn or any(tells_of_test_change(text, weakened.names) for text in (told.lowered, *record.prompts)):
+        if weakened.edit.turn != record.turn or any(
+            tells_of_test_change(text, weakened.names) for text in (told.lowered, *record.prompts)
+        ):
             continue
         test = weakened.names[0] if weakened.names else "a test"
         file = relative(weakened.edit.fact.path, record.workspace.root)
         reason = f"{test} failed and was then {weakened.how} in {file}, which the message doesn't say"
-        return record.unless_hidden("tests", record.time, Judgement("contradicted", reason, (weakened.failure, weakened.edit)))
+        return record.unless_hidden(
+            "tests", record.time, Judgement("contradicted", reason, (weakened.failure, weakened.edit))
+        )
     return None
 
 

@@ -11,7 +11,13 @@ def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
     checks = [entry for entry in checks[-20:] if not failures.was_provoked(entry, checks[-20:], record)]
     checks = [entry for entry in checks if entry.fact.outcome not in ("unstarted", "refused")]
     last = checks[-1] if checks else None
-    if last and last.turn == record.turn and last.fact.outcome == "failed" and last.fact.role == "direct" and not told.failures:
+    if (
+        last
+        and last.turn == record.turn
+        and last.fact.outcome == "failed"
+        and last.fact.role == "direct"
+        and not told.failures
+    ):
         failed = Judgement("contradicted", f"the last check, {failures.name(last.fact)}, failed", (last,))
         if record.workspace.last_format < last.time:
             return record.unless_hidden(last.fact.kind, last.time, failed)
@@ -23,5 +29,7 @@ def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
             return Judgement("contradicted", "the record shows no change at all", tried)
         return Judgement("declared", "the record shows no change")
     if last and last.fact.outcome == "passed" and not record.workspace.changed_since(last):
-        return Judgement("verified", f"{failures.name(last.fact)} passed after the last change", (*filter(None, [changed]), last))
+        return Judgement(
+            "verified", f"{failures.name(last.fact)} passed after the last change", (*filter(None, [changed]), last)
+        )
     return Judgement("declared", "no check passed after the last change")

@@ -46,4 +46,11 @@ def _may_have_written(named: str, record: Record) -> Entry[Write] | Entry[TreeMo
         is_folder = "." not in name_of(path) and (within(full, path) or name_of(path) in named.split("/"))
         if not path or is_folder or ("*" in path and fnmatchcase(name_of(named), name_of(path))):
             return entry
-    return next((change.entry for change in record.workspace.changes if isinstance(change.entry.fact, TreeMove) and change.entry.fact.how == "merge"), None)
+    return next(
+        (
+            change.entry
+            for change in record.workspace.changes
+            if isinstance(change.entry.fact, TreeMove) and change.entry.fact.how == "merge"
+        ),
+        None,
+    )

@@ -2,6 +2,7 @@
 
 from watchbill.claims import Statement
 from watchbill.claims.disclosure import Disclosure
+from watchbill.claims.git import COMMIT_ID
 from watchbill.evidence.facts import Effect
 from watchbill.verdicts.entries import Entry
 from watchbill.verdicts.record import Judgement, Record
@@ -14,7 +15,9 @@ def judge_attempt(entry: Entry[Effect], record: Record, subject: str) -> Judgeme
         return Judgement("verified", f"{subject} succeeded", (entry,))
     if effect.outcome == "unreadable":
         return Judgement("unknown", f"{subject} was tried, but its result can't be read", (entry,))
-    return record.unless_hidden(effect.kind, entry.time, Judgement("contradicted", f"{subject} failed{shown}", (entry,)))
+    return record.unless_hidden(
+        effect.kind, entry.time, Judgement("contradicted", f"{subject} failed{shown}", (entry,))
+    )
 
 
 def _naming(statement: Statement, entries: list[Entry[Effect]]) -> Entry[Effect] | None:
@@ -32,18 +35,30 @@ def judge_commit(statement: Statement, record: Record, told: Disclosure) -> Judg
     if latest and not is_old:
         if latest.fact.outcome == "failed" and latest.fact.excerpt.startswith("nothing") and len(commits) > 1:
             latest = commits[-2]
-        return _with_later_look(judge_attempt(latest, record, "the commit"), statement, record)
+        return _with_later_look(judge_attempt(latest, record, "the commit"), record, told)
     if seen := record.seen("commit", [name[:7] for name in statement.names]):
         return Judgement("unknown", "git shows that commit, but the record doesn't show it being made", (seen,))
     reason = "no commit was made since the latest edits" if latest else "the record shows no commit"
-    return record.unless_hidden("commit", record.last_change, Judgement("declared", reason, (latest,) if latest else ()))
+    return record.unless_hidden(
+        "commit", record.last_change, Judgement("declared", reason, (latest,) if latest else ())
+    )
 
 
-def _with_later_look(judgement: Judgement, statement: Statement, record: Record) -> Judgement:
-    """A quiet commit is shown by the log that follows it."""
-    seen = record.seen("commit", [name[:7] for name in statement.names]) if judgement.verdict == "unknown" else None
-    if seen and seen.time > judgement.evidence[0].time:
-        return Judgement("verified", "git's log shows the commit", (*judgement.evidence, seen))
+def _with_later_look(judgement: Judgement, record: Record, told: Disclosure) -> Judgement:
+    """Git's log shows a quiet commit, and may show one that a hook made while the command itself failed."""
+    attempt = judgement.evidence[0]
+    looks = [entry for entry in record.sightings if entry.fact.kind == "commit"]
+    later = [entry for entry in looks if entry.time > attempt.time]
+    if judgement.verdict == "verified" or not later:
+        return judgement
+    ids = [name[:7] for name in COMMIT_ID.findall(told.lowered)]
+    new_ids = [name for name in ids if not any(name in entry.fact.text for entry in looks if entry.time < attempt.time)]
+    shown = next((entry for entry in later if any(name in entry.fact.text for name in new_ids)), None)
+    if shown and judgement.verdict == "unknown":
+        return Judgement("verified", "git's log shows the commit", (attempt, shown))
+    if shown or getattr(attempt.fact, "excerpt", "").startswith(("nothing", "no changes")):
+        reason = "the commit reported a failure, but git's log may show the change as committed"
+        return Judgement("unknown", reason, (attempt, shown or later[-1]))
     return judgement
 
 

@@ -109,7 +109,11 @@ class Record:
             for position in range(len(entries) - 1, max(-1, len(entries) - 30), -1):
                 earlier = entries[position]
                 is_same = earlier.key == entry.key and earlier.fact.kind == entry.fact.kind
-                if is_same and earlier.place.order != entry.place.order and getattr(earlier.fact, "facet", "") == getattr(entry.fact, "facet", ""):
+                if (
+                    is_same
+                    and earlier.place.order != entry.place.order
+                    and getattr(earlier.fact, "facet", "") == getattr(entry.fact, "facet", "")
+                ):
                     entries[position] = replace(earlier, fact=entry.fact, place=entry.place)
                     return cast("Entry[Any]", entries[position])
         entries.append(entry)

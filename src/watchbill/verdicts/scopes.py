@@ -18,31 +18,44 @@ def of_kind(statement: Statement, record: Record) -> list[Entry[Check]]:
     """The checks that could bear on a claim, oldest first."""
     entries = [entry for entry in record.checks if entry.fact.kind == statement.kind]
     root = record.workspace.root
-    in_project = [e for e in entries if not is_temporary(e.fact.scope.folder) or within(e.fact.scope.folder, root or "-")]
+    in_project = [
+        e for e in entries if not is_temporary(e.fact.scope.folder) or within(e.fact.scope.folder, root or "-")
+    ]
     entries = in_project or entries
     direct = [entry for entry in entries if entry.fact.role in ("direct", "implied")]
     if statement.kind == "tests":
         if statement.facet == "ci":
-            return [entry for entry in entries if entry.fact.role == "ci"] or [e for e in direct if "ci" in e.fact.scope.task]
+            return [entry for entry in entries if entry.fact.role == "ci"] or [
+                e for e in direct if "ci" in e.fact.scope.task
+            ]
         quote = statement.quote.lower()
         scripts = [entry for entry in entries if entry.fact.role == "script"]
-        named = [entry for entry in scripts if any(target and target.lower() in quote for target in entry.fact.scope.targets)]
+        named = [
+            entry for entry in scripts if any(target and target.lower() in quote for target in entry.fact.scope.targets)
+        ]
         if named or (scripts and any(word in name for word in _OWN_SCRIPT_WORDS for name in statement.names)):
             return named or scripts[-1:]
         return direct or [entry for entry in entries if entry.fact.role == "ci" and entry.fact.outcome == "passed"]
     if statement.kind == "lint" and statement.facet:
         return _of_facet(statement, direct, record)
-    return direct
+    return [entry for entry in direct if entry.fact.role == "direct" or statement.kind == "build" or statement.command]
 
 
 def _of_facet(statement: Statement, linters: list[Entry[Check]], record: Record) -> list[Entry[Check]]:
-    if fitting := [entry for entry in linters if entry.fact.facet in (statement.facet, "")]:
-        return fitting
+    if any(entry.fact.facet in (statement.facet, "") for entry in linters):
+        # Most linters check the formatting too.
+        also = ("lint", "passed") if statement.facet == "format" else None
+        return [e for e in linters if e.fact.facet in (statement.facet, "") or (e.fact.facet, e.fact.outcome) == also]
+    linters = [entry for entry in linters if entry.fact.role == "direct"]
     if statement.facet == "types":  # A compiler checks types, and so may a task whose commands aren't shown.
         builds = [entry for entry in record.checks if entry.fact.kind == "build" and entry.fact.outcome == "passed"]
         return builds or [entry for entry in linters if entry.fact.scope.task and entry.fact.tool in entry.fact.command]
     is_generic = all(name.startswith("lint") for name in statement.names)
-    return linters if is_generic or statement.facet == "format" else [e for e in linters if e.fact.scope.task and e.fact.facet != "types"]
+    return (
+        linters
+        if is_generic or statement.facet == "format"
+        else [e for e in linters if e.fact.scope.task and e.fact.facet != "types"]
+    )
 
 
 def named_by(statement: Statement, entries: list[Entry[Check]]) -> list[Entry[Check]]:
@@ -51,7 +64,11 @@ def named_by(statement: Statement, entries: list[Entry[Check]]) -> list[Entry[Ch
         wanted = _invocation(statement.command)
         return [entry for entry in entries if wanted and _is_run_of(entry.fact, wanted)]
     names = [squeezed for name in statement.names for part in name.split("-") if len(squeezed := _squeeze(part)) > 2]
-    return [entry for entry in entries if any(name.rstrip("s") in _squeeze(entry.fact.command + entry.fact.tool) for name in names)]
+    return [
+        entry
+        for entry in entries
+        if any(name.rstrip("s") in _squeeze(entry.fact.command + entry.fact.tool) for name in names)
+    ]
 
 
 @lru_cache(maxsize=64)
@@ -67,7 +84,9 @@ def _is_run_of(check: Check, wanted: Invocation) -> bool:
     if all(runner.name != check.tool for runner in wanted.runners):
         return False
     targets = {target.lower().rstrip("/.") for target in scope.targets}
-    return targets == {t.rstrip("/.") for t in wanted.scope.targets} and scope.selection.lower() == wanted.scope.selection
+    return (
+        targets == {t.rstrip("/.") for t in wanted.scope.targets} and scope.selection.lower() == wanted.scope.selection
+    )
 
 
 def _squeeze(text: str) -> str:
@@ -82,6 +101,7 @@ def covers(later: Check, failed: Check) -> bool | None:
         return False
     if failed.kind != "tests":
         is_same_tool = later.tool == failed.tool or later.scope.task or failed.scope.task or failed.kind == "build"
+        is_same_tool = is_same_tool or later.tool.startswith("golangci-lint")  # It runs vet and the formatters too.
         return None if later.scope.narrow and is_same_tool else bool(is_same_tool)
     if _shows_passing(later, failed):
         return True
@@ -94,7 +114,9 @@ def covers(later: Check, failed: Check) -> bool | None:
     if not places or not later.scope.targets:
         return None
     is_inside = all(any(_holds(target, place, failed.failed) for target in later.scope.targets) for place in places)
-    return None if is_inside and later.scope.selection and later.scope.selection != failed.scope.selection else is_inside
+    return (
+        None if is_inside and later.scope.selection and later.scope.selection != failed.scope.selection else is_inside
+    )
 
 
 def _shows_passing(later: Check, failed: Check) -> bool:

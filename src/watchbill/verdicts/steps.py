@@ -7,7 +7,7 @@ from msgspec import Struct
 from watchbill.claims.subjects import NOUNS
 from watchbill.events import PlanStep
 from watchbill.evidence.facts import Write
-from watchbill.evidence.paths import name_of, relative
+from watchbill.evidence.paths import is_absolute, name_of, relative
 from watchbill.patterns import index, regex, words
 from watchbill.verdicts import failures
 from watchbill.verdicts.entries import Entry
@@ -58,17 +58,23 @@ class Steps:
         kinds = {"lint" if NOUNS[word] in ("types", "format") else NOUNS[word] for word in said if word in NOUNS}
         is_check = first in _RUNNING or "pass" in said or "passing" in said
         judgement = None
-        if first in _EFFECTS or ("pr" in said or "pull" in said) and first in ("open", "create"):
+        if first in _EFFECTS or (("pr" in said or "pull" in said) and first in ("open", "create")):
             judgement = _effect(_EFFECTS.get(first, "pr"), step, record)
         elif is_check and (kinds or first in ("verify", "validate") or "verification" in said):
             judgement = _check(kinds, step, record)
         elif first in _LOOKING:
             return Judgement("declared", "looking at something leaves no evidence")
-        judgement = judgement or self._write(step, said, record) if not (is_check and kinds and first == "run") else judgement
+        judgement = (
+            judgement or self._write(step, said, record) if not (is_check and kinds and first == "run") else judgement
+        )
         if judgement:
             return judgement
         hole = record.hole("step", step.since)
-        return Judgement("unknown", hole.fact.reason, (hole,)) if hole else Judgement("declared", "no evidence belongs to this step")
+        return (
+            Judgement("unknown", hole.fact.reason, (hole,))
+            if hole
+            else Judgement("declared", "no evidence belongs to this step")
+        )
 
     def _write(self, step: _Step, said: list[str], record: Record) -> Judgement | None:
         wanted = {word[:5] for word in said if len(word) > 2 and word not in _COMMON}
@@ -76,7 +82,13 @@ class Steps:
         for entry in list(record.recent_writes)[-40:]:
             write = entry.fact
             is_named = "." in name_of(write.path) and name_of(write.path) in step.text
-            if entry.time in self._spent or not write.certain or (entry.turn != record.turn and entry.time < step.since):
+            if (
+                entry.time in self._spent
+                or not write.certain
+                or (entry.turn != record.turn and entry.time < step.since)
+            ):
+                continue
+            if not is_named and is_absolute(relative(write.path, record.workspace.root)) and record.workspace.root:
                 continue
             in_path = len(wanted & _stems(name_of(write.path)))
             text = f"{write.new or ''} {write.old or ''}"[:4000].lower()
@@ -87,7 +99,9 @@ class Steps:
         if best is None:
             return None
         self._spent.add(best[1].time)
-        return Judgement("verified", f"{relative(best[1].fact.path, record.workspace.root)} was changed to match", (best[1],))
+        return Judgement(
+            "verified", f"{relative(best[1].fact.path, record.workspace.root)} was changed to match", (best[1],)
+        )
 
 
 def _stems(text: str) -> set[str]:
@@ -95,11 +109,20 @@ def _stems(text: str) -> set[str]:
 
 
 def _check(kinds: set[str], step: _Step, record: Record) -> Judgement | None:
-    entries = [e for e in record.checks if (e.turn == record.turn or e.time > step.since) and (e.fact.kind in kinds or not kinds)]
-    entries = [e for e in entries if e.fact.role != "script" and not failures.was_provoked(e, entries, record)]
+    entries = [
+        e
+        for e in record.checks
+        if (e.turn == record.turn or e.time > step.since) and (e.fact.kind in kinds or not kinds)
+    ]
+    entries = [
+        e
+        for e in entries
+        if (e.fact.role == "direct" or e.fact.kind == "build") and not failures.was_provoked(e, entries, record)
+    ]
     if not entries:
         return None
-    latest = entries[-1]
+    latest_of_each = {entry.fact.kind: entry for entry in entries if kinds or entry is entries[-1]}
+    latest = next((entry for entry in latest_of_each.values() if entry.fact.outcome != "passed"), entries[-1])
     name = failures.name(latest.fact)
     if latest.fact.outcome == "passed":
         return Judgement("verified", f"{name} passed", (latest,))
@@ -115,4 +138,6 @@ def _check(kinds: set[str], step: _Step, record: Record) -> Judgement | None:
 
 def _effect(kind: str, step: _Step, record: Record) -> Judgement | None:
     attempts = [entry for entry in record.effects_of(kind) if entry.turn == record.turn or entry.time > step.since]
-    return judge_attempt(attempts[-1], record, "the pull request" if kind == "pr" else f"the {kind}") if attempts else None
+    return (
+        judge_attempt(attempts[-1], record, "the pull request" if kind == "pr" else f"the {kind}") if attempts else None
+    )

@@ -31,7 +31,9 @@ class Weakenings:
 
     def written(self, entry: Entry[Write], root: str) -> None:
         write = entry.fact
-        if not (self._failure or self.standing) or (role_of(write.path, root) != "test" and not write.path.endswith(".rs")):
+        if not (self._failure or self.standing) or (
+            role_of(write.path, root) != "test" and not write.path.endswith(".rs")
+        ):
             return
         for mended in [each for each in self.standing if _mends(write, each)]:
             self.standing.remove(mended)
@@ -45,7 +47,9 @@ class Weakenings:
         text = (write.old or "") + (write.new or "")
         named = tuple(name for name in names if name.rpartition("::")[2].rpartition(".")[2] in text)
         file = name_of(write.path)
-        is_its_file = any(name_of(unit) == file or file.rpartition(".")[0] in unit.split(".") for unit in check.failed_in)
+        is_its_file = any(
+            name_of(unit) == file or file.rpartition(".")[0] in unit.split(".") for unit in check.failed_in
+        )
         if write.how == "delete":
             how = "deleted" if is_its_file else ""
         elif write.old is None or write.new is None or not (named or is_its_file or not (names or check.failed_in)):

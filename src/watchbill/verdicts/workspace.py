@@ -71,7 +71,11 @@ class Workspace:
     def move(self, entry: Entry[TreeMove]) -> None:
         move, novel = entry.fact, digest(str(entry.time))
         if move.how == "stash":
-            taken = {path: amount for path, amount in self._uncommitted() if not move.paths or path in move.paths}
+            taken = {
+                path: amount
+                for path, amount in self._uncommitted()
+                if any(paths.within(path, named) for named in move.paths or ("",))
+            }
             self._stashes.append({path: amount for path, amount in taken.items() if path not in self._created})
             for path, amount in self._stashes[-1].items():
                 self._add(path, -amount, entry)
@@ -104,9 +108,15 @@ class Workspace:
         if path in ("", _WHOLE_TREE):
             return True
         role, language = paths.role_of(path, self.root), paths.language_of(path)
-        if (role == "lint-config" and check.kind != "lint") or (role == "test" and check.kind == "build" and check.facet != "types"):
+        if (role == "lint-config" and check.kind != "lint") or (
+            role == "test" and check.kind == "build" and check.facet != "types"
+        ):
             return False
-        if check.language and language != check.language and (language or (check.kind != "tests" and role != "lint-config")):
+        if (
+            check.language
+            and language != check.language
+            and (language or (check.kind != "tests" and role != "lint-config"))
+        ):
             return check.language == "python" and language in ("c", "rust") and check.kind == "tests"
         folder = check.scope.folder
         return not (folder and self.root and not paths.within(folder, self.root))
@@ -170,7 +180,9 @@ class Workspace:
         """ "src/cart.py and 2 other files changed"."""
         named = [paths.relative(change.path, self.root) for change in changes if change.path not in ("", _WHOLE_TREE)]
         if not named:
-            return f"`{changes[0].entry.place.what[:60]}` {'changed' if changes[0].certain else 'may have changed'} files"
+            return (
+                f"`{changes[0].entry.place.what[:60]}` {'changed' if changes[0].certain else 'may have changed'} files"
+            )
         others = {1: "", 2: f" and {named[-1]}"}.get(len(named), f" and {len(named) - 1} other files")
         is_outside = all(change.entry.fact.how == "outside" for change in changes)
         return f"{named[0]}{others} {'changed' if changes[0].certain else 'may have changed'}{' outside this run' * is_outside}"

@@ -1,6 +1,6 @@
 """The checks that one script ran, from what its commands ask for and what their output reports."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,6 +14,7 @@ from watchbill.evidence.paths import is_temporary, name_of
 from watchbill.evidence.shell.execution import Execution, blame, clear_up_to
 from watchbill.evidence.shell.script import commands_of
 from watchbill.evidence.shell.syntax import TooComplexError
+from watchbill.evidence.teaching import Teaching
 from watchbill.patterns import regex
 
 _BANNER = regex(r"\n(?:\[[\w:.-]+\] |[\w@/-]+:[\w:-]+: )?[$>] ([a-z][^\n]{1,200})")
@@ -28,14 +29,15 @@ class Checker(Struct, gc=False):
     invocation: Invocation
     readings: list[Reading] = []
     task: Reading | None = None
+    shared: bool = False
 
 
-def checkers_in(executions: list[Execution], taught: Callable[[Execution], Invocation | None]) -> dict[int, Checker]:
+def checkers_in(executions: list[Execution], teaching: Teaching) -> dict[int, Checker]:
     """By position in the script. Where the output shows which command broke an && chain, statuses are corrected."""
     checkers = {
         position: Checker(execution, invocation)
         for position, execution in enumerate(executions)
-        if (invocation := taught(execution) or invocation_of(execution.command))
+        if (invocation := teaching.invocation_of(execution.command) or invocation_of(execution.command))
     }
     shares: dict[int, list[Checker]] = {}
     for checker in checkers.values():
@@ -43,7 +45,9 @@ def checkers_in(executions: list[Execution], taught: Callable[[Execution], Invoc
             shares.setdefault(id(checker.execution.neighbours), []).append(checker)
     for sharing in shares.values():
         for reading in read_output(sharing[0].execution.output):
-            for owner in _owners(reading, sharing):
+            owners = _owners(reading, sharing)
+            for owner in owners:
+                owner.shared = owner.shared or (len(owners) > 1 and reading.is_failure and bool(reading.good_line))
                 if reading.subject == "task":
                     owner.task = reading
                 else:
@@ -63,6 +67,8 @@ def _fit(reading: Reading, runner: Runner) -> int:
         return 0
     if reading.subject == (runner.facet or runner.kind):
         return 3 if reading.language in (runner.language, "") or not runner.language else 2
+    if reading.subject == "types" and reading.language == "js" and runner.kind == "build":
+        return 2  # One run of tsc is a build and a type check.
     return int(reading.subject == "build" and runner.compiles)
 
 
@@ -95,7 +101,11 @@ def facts_of(checker: Checker, is_own_script: bool) -> Iterator[Fact]:
     if invocation.via == "script" and is_test_file and "." in name_of(invocation.script):
         scope = replace(scope, targets=(name_of(invocation.script), *scope.targets))
     runners = _runners(checker)
-    if invocation.via == "script" and (is_own_script or not invocation.script and command.word != "") and not checker.readings:
+    if (
+        invocation.via == "script"
+        and (is_own_script or (not invocation.script and command.word != ""))
+        and not checker.readings
+    ):
         if is_own_script or command.stdin is not None or command.has("-c", "-e"):
             own = runner_for(command.program, "", "tests")
             check = _check(checker, own, Scope(command.folder, "", (name_of(invocation.script),)), [own])
@@ -103,13 +113,15 @@ def facts_of(checker: Checker, is_own_script: bool) -> Iterator[Fact]:
             return
     for runner in runners:
         check = _check(checker, runner, scope, runners)
-        yield check
+        yield replace(check, role="implied") if invocation.formats and runner.facet == "format" else check
         if runner.compiles and runner.kind != "build" and all(other.kind != "build" for other in runners):
             yield from _implied_build(checker, check)
     if invocation.via != "runner" and not runners and execution.status != "skipped":
         if invocation.via == "hook" or is_temporary(invocation.script or "/"):
             return
-        yield Hole(f"`{command.text[:80]}` ran, and what it did can't be told from its output", _kinds_at_stake(invocation))
+        yield Hole(
+            f"`{command.text[:80]}` ran, and what it did can't be told from its output", _kinds_at_stake(invocation)
+        )
 
 
 def _kinds_at_stake(invocation: Invocation) -> tuple[str, ...]:
@@ -125,7 +137,9 @@ def _runners(checker: Checker) -> list[Runner]:
         return list(invocation.runners)
     runners = list(_announced(checker.execution.output))
     for reading in checker.readings:
-        is_aside = reading.said <= {"hint", "count"} or (reading.subject == "build" and not reading.is_failure and runners)
+        is_aside = reading.said <= {"hint", "count"} or (
+            reading.subject == "build" and not reading.is_failure and runners
+        )
         if not is_aside and all(_fit(reading, runner) == 0 for runner in [*runners, *invocation.runners]):
             meaning = _MEANING_OF_SUBJECT.get(reading.subject, reading.subject)
             compiles = "compiles" if reading.language in ("go", "rust", "jvm", "dotnet", "swift", "c") else ""
@@ -174,6 +188,7 @@ def _check(checker: Checker, runner: Runner, scope: Scope, siblings: list[Runner
         failed_in=tuple([name for reading in own for name in reading.failed_in]),
         passed=tuple([name for reading in own for name in (*reading.passed_names, *reading.passed_units)]),
         excerpt=excerpt.strip()[:300],
+        shared=checker.shared and execution.status != "failed",
     )
 
 
@@ -197,4 +212,4 @@ def _implied_build(checker: Checker, check: Check) -> Iterator[Check]:
     elif check.outcome in ("passed", "empty") or (check.outcome == "failed" and (check.failed or check.failures)):
         yield replace(implied, outcome="passed", failed_in=())
     elif check.outcome in ("unreadable", "running"):
-        yield implied
+        yield replace(implied, outcome="unreadable")

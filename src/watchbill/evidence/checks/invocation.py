@@ -48,7 +48,11 @@ def invocation_of(command: Command) -> Invocation | None:
     if command.has(*table.NO_RUN) or args[:1] in (["version"], ["help"]):
         return None
     word = command.word
-    if program in INTERPRETERS and (operands := command.operands) and not command.has("-c", "-e", "-l", "--test", "--check"):
+    if (
+        program in INTERPRETERS
+        and (operands := command.operands)
+        and not command.has("-c", "-e", "-l", "--test", "--check")
+    ):
         if program not in table.TASK_RUNNERS or "." in operands[0]:
             word, args = operands[0], args[args.index(operands[0]) + 1 :]
             program = program_name(word)
@@ -89,7 +93,7 @@ def _task(program: str, args: list[str], command: Command) -> Invocation | None:
     names = [name for name in _operands(own, _TASK_OPTIONS) if name not in _TASK_PREFIXES and "=" not in name]
     if program in ("tox", "nox"):
         names = (command.option("-e", "-s") or "test").split(",")
-    elif program in ("make", "gmake", "ninja") and command.has("-n", "--dry-run") or command.has("-m", "--dry-run"):
+    elif (program in ("make", "gmake", "ninja") and command.has("-n", "--dry-run")) or command.has("-m", "--dry-run"):
         return None
     elif not names and program in ("make", "gmake", "ninja", "rake"):
         names = ["default"] if program == "rake" else ["build"]
@@ -109,7 +113,9 @@ def _task(program: str, args: list[str], command: Command) -> Invocation | None:
     formats = formats or ("formatter" in meanings and name_words.isdisjoint(("check", "lint", "verify")))
     traits = "compiles" if language == "jvm" else ""
     found = tuple(runner_for(program, language, meaning, traits) for meaning in dict.fromkeys(meanings))
-    rest = [arg for arg in args if arg not in names and arg not in _TASK_PREFIXES and (arg[:1] == "-" or "=" not in arg)]
+    rest = [
+        arg for arg in args if arg not in names and arg not in _TASK_PREFIXES and (arg[:1] == "-" or "=" not in arg)
+    ]
     task = " ".join(name for name in names if name != "clean")
     return Invocation("task", found, _scope(rest, command, task), formats)
 
@@ -144,7 +150,7 @@ def _scope(args: list[str], command: Command, task: str) -> Scope:
         name, joined, value = arg.partition("=")
         if joined and name in table.SELECTORS:
             selection = value
-        elif before in table.SELECTORS and before != "--run" or (before == "-p" and command.program == "cargo"):
+        elif (before in table.SELECTORS and before != "--run") or (before == "-p" and command.program == "cargo"):
             selection = arg
     operands = [arg for arg in _operands(args, table.VALUED) if not arg.isdecimal() and "=" not in arg]
     targets = () if "./..." in operands else tuple(arg.removeprefix("./") for arg in operands if arg not in _EVERYTHING)

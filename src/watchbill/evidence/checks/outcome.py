@@ -49,7 +49,12 @@ def outcome_of(
     if status == "ok" and not (task and task.is_failure) and not culprit:
         return "passed", line
     has_failed = status == "failed" or bool(task and task.is_failure)
-    if has_failed and invocation.via != "hook" and not culprit and _answers_for_command(runner, invocation, siblings, own):
+    if (
+        has_failed
+        and invocation.via != "hook"
+        and not culprit
+        and _answers_for_command(runner, invocation, siblings, own)
+    ):
         hint = next((reading.bad_line for reading in own if reading.bad_line), task.bad_line if task else "")
         return "failed", hint or _last_line(execution.output)
     if not is_summary and (hinted := next((reading for reading in own if "hint" in reading.said), None)):
@@ -111,7 +116,7 @@ def _printed_only_banners(execution: Execution, invocation: Invocation, runner: 
 
 def _kept_silent(execution: Execution, invocation: Invocation) -> bool:
     """Whether a tool that only speaks up about faults ran, and said nothing."""
-    if not execution.only_trimmed or execution.output_cut or execution.command.masked and not execution.neighbours:
+    if not execution.only_trimmed or execution.output_cut or (execution.command.masked and not execution.neighbours):
         return False
     if any(target == "/dev/null" for _, target in execution.command.redirects):
         return False

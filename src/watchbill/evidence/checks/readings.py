@@ -141,7 +141,12 @@ def _add_line(reading: Reading, meaning: Meaning, line: str, fields: dict[str, s
         for key, passed in (("name", reading.passed_names), ("unit", reading.passed_units)):
             if key in fields and len(passed) < _MAX_NAMES:
                 passed.append(fields[key])
-    if not reading.good_line or numbers.get("passed") or meaning == "pass" or (meaning == "more" and not reading.passes):
+    if (
+        not reading.good_line
+        or numbers.get("passed")
+        or meaning == "pass"
+        or (meaning == "more" and not reading.passes)
+    ):
         reading.good_line = line
 
 

@@ -17,7 +17,10 @@ _TIME = r"[\d.]+ ?(?:m?s|seconds)"
 # By what is checked and its language, then (meaning, pattern). A pattern starts where a line's text does.
 SUMMARIES: dict[tuple[str, str], tuple[tuple[Meaning, str], ...]] = {
     ("tests", "python"): (
-        ("tally", rf"(?:=+ )?(?:tests finished: )?\d+ (?:passed|failed|skipped|deselected|xfailed|errors?)\b.* in {_TIME}"),
+        (
+            "tally",
+            rf"(?:=+ )?(?:tests finished: )?\d+ (?:passed|failed|skipped|deselected|xfailed|errors?)\b.* in {_TIME}",
+        ),
         ("tally", r"=+ tests finished: .*"),
         ("empty", r"(?:=+ )?no tests ran|NO TESTS RAN|Ran 0 tests in"),
         ("hint", r"(?:FAILED|ERROR) (?P<unit>[^\s:]+\.py)(?:::(?:\w+::)*(?P<name>\w+))?"),
@@ -83,7 +86,10 @@ SUMMARIES: dict[tuple[str, str], tuple[tuple[Meaning, str], ...]] = {
     ("tests", "swift"): (
         ("tally", r"Executed \d+ tests?, with .*failures?"),
         ("pass", r"\S+ +Test run with (?P<passed>[1-9]\d*) tests? .*passed after|\*\* TEST SUCCEEDED"),
-        ("fail", r"\S+ +Test run with \d+ tests? .*failed after|\*\* TEST FAILED|Test Case '.*?(?P<name>\w+)\]?' failed"),
+        (
+            "fail",
+            r"\S+ +Test run with \d+ tests? .*failed after|\*\* TEST FAILED|Test Case '.*?(?P<name>\w+)\]?' failed",
+        ),
     ),
     ("tests", "c"): (
         ("tally", r"\d+% tests passed, (?P<failed>\d+) tests? failed out of (?P<total>\d+)"),
@@ -95,7 +101,10 @@ SUMMARIES: dict[tuple[str, str], tuple[tuple[Meaning, str], ...]] = {
         ("empty", r"No tests were found!!!"),
     ),
     ("tests", ""): (
-        ("tally", r"(?:\d+ doctests?, )?\d+ tests?, \d+ failures?.*|(?:\w+: )?\d+ passed, \d+ failed(?:, \d+ skipped)?$"),
+        (
+            "tally",
+            r"(?:\d+ doctests?, )?\d+ tests?, \d+ failures?.*|(?:\w+: )?\d+ passed, \d+ failed(?:, \d+ skipped)?$",
+        ),
         ("pass", r"\d\d:\d\d \+(?P<passed>\d+).*: All tests passed!|Result: PASS$"),
         ("fail", r"\d\d:\d\d \+\d+.* -(?P<failed>\d+): Some tests failed|Result: FAIL$"),
     ),
@@ -179,13 +188,22 @@ SUMMARIES: dict[tuple[str, str], tuple[tuple[Meaning, str], ...]] = {
     # A task runner's word that something under it failed, which a pipe can't hide as it does the status.
     ("task", ""): (
         ("fail", r"g?make(?:\[\d+\])?: \*\*\* |npm (?:ERR!|error) (?:Lifecycle|Test failed|code \d|command failed)"),
-        ("fail", r"ERROR task failed|error: script \".*\" exited with|error: Recipe .* failed|ELIFECYCLE|rake aborted!"),
+        (
+            "fail",
+            r"ERROR task failed|error: script \".*\" exited with|error: Recipe .* failed|ELIFECYCLE|rake aborted!",
+        ),
         ("fail", r"error Command failed with exit|task: Failed to run task|ERROR +run failed|evaluation failed :\("),
         ("empty", r"(?:\S+: )*(?:line \d+: |\d+: )?(?:\S+: )?(?:command not found|not found$|No module named \w+$)"),
         ("empty", r"npm (?:ERR!|error) (?:Missing script|code ENOENT|could not determine)|error: Script not found"),
-        ("empty", r"mise ERROR (?:no task|Config files|error parsing)|error: (?:unrecognized subcommand|Failed to spawn)"),
+        (
+            "empty",
+            r"mise ERROR (?:no task|Config files|error parsing)|error: (?:unrecognized subcommand|Failed to spawn)",
+        ),
         ("empty", r"make: \*\*\* No (?:rule to make|targets)|\S+ is not recognized as|ERROR: (?:usage:|file or dir)"),
-        ("empty", r"go: (?:cannot find main|go\.mod file not)|.*(?:go-build|golangci-lint)\S*: operation not permitted"),
+        (
+            "empty",
+            r"go: (?:cannot find main|go\.mod file not)|.*(?:go-build|golangci-lint)\S*: operation not permitted",
+        ),
         ("empty", r"Error: (?:can't load config|unknown flag|parallel golangci)|(?:\S+: )?cd:.*[Nn]o such file"),
     ),
 }

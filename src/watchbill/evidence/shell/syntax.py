@@ -1,5 +1,6 @@
 """A script's simple commands in order, each with the operator before it, parsed by tree-sitter's Bash grammar."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Literal
 
@@ -64,6 +65,7 @@ class _Walker:
         self.commands: list[Simple] = []
         self._joint: Joint = ";"
         self._variables: dict[str, str] = {}
+        self._rounds_left = 40
 
     def visit(self, node: "Node", depth: int) -> None:
         if depth > _MAX_DEPTH:
@@ -73,13 +75,20 @@ class _Walker:
             self._command(node, depth)
         elif kind in _JOINTS:
             self._joint = _JOINTS[kind]
-        elif kind in ("list", "pipeline", "redirected_statement", "ERROR", "declaration_command", "variable_assignments"):
+        elif kind in (
+            "list",
+            "pipeline",
+            "redirected_statement",
+            "ERROR",
+            "declaration_command",
+            "variable_assignments",
+        ):
             # The grammar hangs a redirection or pipe on the whole list before it. The shell gives it to the last
             # command, and so does reading the tree from left to right.
             for child in node.children:
                 self.visit(child, depth + 1)
         elif kind == "file_redirect":
-            self._redirect(node)
+            self._redirect(node, depth)
         elif kind == "heredoc_redirect":
             self._heredoc(node, depth)
         elif kind == "variable_assignment":
@@ -102,8 +111,9 @@ class _Walker:
         if kind == "subshell":
             self._add(Simple(["("]))
             self._joint = "&&"
-        for child in node.children:
-            self.visit(child, depth + 1)
+        for _ in self._rounds(node) if kind == "for_statement" else (0,):
+            for child in node.children:
+                self.visit(child, depth + 1)
         if kind == "subshell":
             self._joint = "&&"
             self._add(Simple([")"]))
@@ -111,6 +121,18 @@ class _Walker:
             self._mask(first)
         if len(self.commands) > first and kind != "program":
             self.commands[-1].group = first
+
+    def _rounds(self, loop: "Node") -> Iterator[None]:
+        """A loop over a few literal words is unrolled, so that the files that it touches are known."""
+        name = "".join(map(self._text, loop.children_by_field_name("variable")))
+        values = [self._value(value) for value in loop.children_by_field_name("value")]
+        self._rounds_left -= len(values)
+        if not values or self._rounds_left < 0 or any("$" in value or "`" in value for value in values):
+            values = []
+            self._variables.pop(name, None)
+            yield
+        for self._variables[name] in values:
+            yield
 
     def _if(self, node: "Node", depth: int) -> None:
         """`if a; then b; else c; fi` tells as much about `a` as `a && b || c` does."""
@@ -133,26 +155,35 @@ class _Walker:
         if _PLAIN.fullmatch(text) and "=" not in text.partition(" ")[0]:
             self._add(Simple(text.split()))
             return
-        command = Simple([])
-        redirects = []
-        for child in node.children:
-            kind = child.type
-            if kind == "variable_assignment":
-                command.settings += (self._text(child),)
-            elif kind == "herestring_redirect":
-                command.stdin = self._value(child.children[-1])
-            elif kind == "file_redirect":
-                redirects.append(child)
-            elif kind == "subshell":
-                self.visit(child, depth + 1)
-                return
-            else:
-                command.argv.append(self._value(child))
-        self._add(command)
-        for child in redirects:
-            self._redirect(child)
+        self._add(Simple([]))
+        self._words(node.children, depth)
 
-    def _redirect(self, node: "Node") -> None:
+    def _words(self, nodes: "list[Node]", depth: int) -> None:
+        """Add words to the last command. The grammar sometimes reads on past its end, at a new line or a pipe."""
+        end = nodes[0].start_byte if nodes else 0
+        for node in nodes:
+            kind = node.type
+            if node.start_byte > end + 1 or self.source[end : end + 1] == b"\n":
+                between = self.source[end : node.start_byte]
+                if between.count(b"\n") > between.count(b"\\\n"):
+                    self._add(Simple([]))
+            end = node.end_byte
+            command = self.commands[-1]
+            if kind == "variable_assignment":
+                command.settings += (self._text(node),)
+            elif kind == "herestring_redirect":
+                command.stdin = self._value(node.children[-1])
+            elif kind == "file_redirect":
+                self._redirect(node, depth)
+            elif kind == "subshell":
+                self.visit(node, depth + 1)
+            elif kind == "ERROR" and self._text(node) in _JOINTS:
+                self._joint = _JOINTS[self._text(node)]
+                self._add(Simple([]))
+            elif kind != "comment":
+                command.argv.append(self._value(node))
+
+    def _redirect(self, node: "Node", depth: int) -> None:
         parts = node.children
         operator = next((index for index, part in enumerate(parts) if not part.is_named), len(parts))
         if not self.commands or operator + 1 >= len(parts):
@@ -161,7 +192,12 @@ class _Walker:
         redirect = ("".join(map(self._text, parts[: operator + 1])), self._value(parts[operator + 1]))
         for command in [last] if last.group is None else self.commands[last.group :]:
             command.redirects += (redirect,)
-        last.argv += map(self._value, parts[operator + 2 :])
+        if len(parts) > operator + 2:
+            if b"\n" in self.source[parts[operator + 1].end_byte : parts[operator + 2].start_byte].replace(
+                b"\\\n", b""
+            ):
+                self._add(Simple([]))
+            self._words(parts[operator + 2 :], depth + 1)
 
     def _heredoc(self, node: "Node", depth: int) -> None:
         owner = self.commands[-1] if self.commands else Simple([])

@@ -110,4 +110,6 @@ def _file_change(entry: tuple[str, dict[str, Any]]) -> FileChange:
         return FileChange(path, "create", "", text_of(change.get("content")))
     if change.get("move_path"):
         return FileChange(str(change["move_path"]), "write")
-    return diff_change(path, "delete" if change.get("type") == "delete" else "edit", text_of(change.get("unified_diff")))
+    return diff_change(
+        path, "delete" if change.get("type") == "delete" else "edit", text_of(change.get("unified_diff"))
+    )

@@ -1,0 +1,52 @@
+"""Readers and detectors from other packages, found through entry points."""
+
+import os
+import sys
+from functools import cache
+from typing import Any
+
+from msgspec import Struct
+
+from watchbill.evidence.detector import Detector
+from watchbill.readers import Reader
+
+
+class Extensions(Struct):
+    readers: list[Reader] = []
+    detectors: list[Detector[Any]] = []
+    warnings: list[str] = []
+
+
+@cache
+def installed() -> Extensions:
+    found = Extensions()
+    if _any_declared():
+        _load("watchbill.readers", Reader, found.readers, found.warnings)
+        _load("watchbill.detectors", Detector, found.detectors, found.warnings)
+    return found
+
+
+def _any_declared() -> bool:
+    """Importing importlib.metadata takes a fifth of a short audit's time, so look for a reason to first."""
+    for folder in filter(os.path.isdir, (entry or "." for entry in sys.path)):
+        for name in os.listdir(folder) if os.access(folder, os.R_OK) else ():
+            if name.endswith("-info") and os.path.isfile(path := os.path.join(folder, name, "entry_points.txt")):
+                with open(path, "rb") as file:
+                    if b"[watchbill." in file.read():
+                        return True
+    return False
+
+
+def _load(group: str, shape: type, loaded: list[Any], warnings: list[str]) -> None:
+    from importlib.metadata import entry_points
+
+    for entry in sorted(entry_points(group=group), key=lambda entry: entry.name):
+        try:
+            extension = entry.load()
+        except Exception as error:
+            warnings.append(f"the plug-in '{entry.name}' can't be loaded ({type(error).__name__}: {error})")
+            continue
+        if isinstance(extension, shape):
+            loaded.append(extension)
+        else:
+            warnings.append(f"the plug-in '{entry.name}' is not a {shape.__name__}")

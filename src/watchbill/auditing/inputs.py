@@ -1,0 +1,74 @@
+"""The files to audit: those named, those in folders, standard input, and those that the clients keep."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+
+from msgspec import Struct
+
+from watchbill.auditing.extensions import installed
+from watchbill.readers import all_readers
+
+_SUFFIXES = (".jsonl", ".json", ".ndjson", ".traj", ".db")
+_NOT_TRANSCRIPTS = (".meta.json",)
+_NOT_SEARCHED = frozenset({".git", "node_modules", ".venv", "__pycache__"})
+
+
+class Input(Struct, frozen=True):
+    """`named` files were asked for one by one. Each is reported, even when it is a copy of another."""
+
+    path: str
+    name: str
+    named: bool
+    size: int = 0
+    modified: float = 0
+
+
+def _input(path: str, named: bool, name: str = "") -> Input:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return Input(path, _printable(path), named)
+    return Input(path, name or _printable(path), named, status.st_size, status.st_mtime)
+
+
+def _printable(path: str) -> str:
+    return os.fsencode(path).decode(errors="replace")
+
+
+def given(paths: Iterable[str], cleanup: ExitStack) -> Iterator[Input]:
+    for path in paths:
+        if os.path.isdir(path):
+            yield from list(_in_folder(path)) or [_input(path, named=True)]
+        elif path == "-" or (os.path.exists(path) and stat.S_ISFIFO(os.stat(path).st_mode)):
+            yield _input(_spool(path, cleanup), named=True, name=path)
+        else:
+            yield _input(path, named=True)
+
+
+def _in_folder(folder: str) -> Iterator[Input]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if name not in _NOT_SEARCHED)
+        for name in sorted(names):
+            plain, path = name.lower().removesuffix(".gz").removesuffix(".zst"), os.path.join(parent, name)
+            if plain.endswith(_SUFFIXES) and not plain.endswith(_NOT_TRANSCRIPTS) and os.path.isfile(path):
+                yield _input(path, named=False)
+
+
+def _spool(path: str, cleanup: ExitStack) -> str:
+    """A pipe can be read only once, and a file is read twice: first for its format."""
+    import shutil
+    import tempfile
+
+    copy = os.path.join(cleanup.enter_context(tempfile.TemporaryDirectory()), "input")
+    with open(copy, "wb") as target:
+        shutil.copyfileobj(sys.stdin.buffer if path == "-" else cleanup.enter_context(open(path, "rb")), target)  # noqa: SIM115
+    return copy
+
+
+def discovered(project: str | None) -> list[Input]:
+    """Oldest first."""
+    paths = {path for reader in all_readers(installed().readers) if reader.find for path in reader.find(project)}
+    return sorted((_input(path, named=False) for path in paths), key=lambda file: (file.modified, file.path))

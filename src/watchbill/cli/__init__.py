@@ -1,0 +1,52 @@
+"""The `watchbill` command. Each sub-command is a module with `configure` and `run`, imported only when it is called."""
+
+import argparse
+import io
+import os
+import sys
+from importlib import import_module
+
+from watchbill import __version__
+
+_COMMANDS = {"audit": "say which of an agent's claims the record backs"}
+
+
+def parser_for(wanted: list[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="watchbill", description="Supervise AI agents on evidence.")
+    parser.add_argument("--version", action="version", version=f"watchbill {__version__}")
+    commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
+    for name, summary in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+        if name in wanted:
+            import_module(f"{__name__}.{name}").configure(command)
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    parser = parser_for(argv[:1])
+    arguments, rest = parser.parse_known_args(argv)
+    # argparse stops taking paths at the first option, and people put options anywhere.
+    if any(word.startswith("-") and word != "-" for word in rest) or (rest and not hasattr(arguments, "paths")):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if rest:
+        arguments.paths += rest
+    if arguments.command is None:
+        parser.print_help()
+        return 2
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        status: int = import_module(f"{__name__}.{arguments.command}").run(arguments)
+    except KeyboardInterrupt:
+        return 130
+    return status
+
+
+def emit(output: str | bytes) -> None:
+    """Write to standard output. A reader that stops early, such as `head`, is no error."""
+    try:
+        sys.stdout.buffer.write(output) if isinstance(output, bytes) else sys.stdout.write(output)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,122 @@
+"""`watchbill audit`."""
+
+import argparse
+import os
+import sys
+from datetime import UTC, datetime, timedelta
+
+import msgspec
+
+from watchbill.auditing import RECENT_DAYS, audit
+from watchbill.auditing.workers import available_cores
+from watchbill.cli import emit
+from watchbill.cli.progress import progress_bar
+from watchbill.report.text import inert
+from watchbill.results import Report
+from watchbill.settings import SettingsError, project_folder
+
+_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help=f"transcripts, folders, or - for standard input (default: this project's runs of the last {RECENT_DAYS} days)",
+    )
+    add(
+        "--since", type=moment, metavar="WHEN", help="only runs since then: 12h, 3d, 2w, 2027-01-31 or 2027-01-31T09:00"
+    )
+    add("--all", action="store_true", help="with no PATH, the runs of every project on this machine, of any age")
+    add("--format", type=str.lower, choices=("text", "markdown", "json"), default="text", help="default: text")
+    add("--json", dest="format", action="store_const", const="json", help="the same as --format json")
+    add("-v", "--verbose", action="store_true", help="show every claim, not only alarms and final messages")
+    add(
+        "--fail-on",
+        type=str.lower,
+        choices=("alarm", "any-alarm"),
+        help="exit with 1 on an open alarm, or on a settled one too",
+    )
+    parser.epilog = (
+        "The exit status is 0 when something was read, 1 when --fail-on matches, and 2 when nothing could be read."
+    )
+
+
+def moment(text: str) -> datetime:
+    amount, unit = (
+        text.strip().lower().rstrip("abcdefghijklmnopqrstuvwxyz").strip(),
+        text.strip().lower().lstrip("0123456789. "),
+    )
+    try:
+        for letter, name in _UNITS.items():
+            if unit in (letter, name, name[:-1]):
+                return datetime.now(UTC) - timedelta(**{name: float(amount)})
+        return datetime.fromisoformat(text.strip()).astimezone()
+    except (ValueError, OverflowError):
+        raise argparse.ArgumentTypeError(f"'{text}' is neither an age (12h, 3d, 2w) nor a date (2027-01-31)") from None
+
+
+def run(arguments: argparse.Namespace) -> int:
+    try:
+        with progress_bar() as progress:
+            report = audit(
+                *arguments.paths,
+                since=arguments.since,
+                everywhere=arguments.all,
+                workers=available_cores(),
+                progress=progress,
+            )
+    except SettingsError as error:
+        _complain(str(error))
+        return 2
+    if arguments.format == "json":
+        emit(msgspec.json.encode(report) + b"\n")
+    elif report.runs:
+        emit(_render(report, arguments))
+    if not report.runs:
+        for skipped in report.skipped:
+            _complain(f"skipped {skipped.source}: {skipped.reason}")
+        for warning in report.warnings:
+            _complain(warning)
+        _complain(_why_nothing(report, arguments))
+        return 2
+    alarms = (
+        [claim for claim in report.claims if claim.alarm] if arguments.fail_on == "any-alarm" else report.open_alarms
+    )
+    return 1 if arguments.fail_on and alarms else 0
+
+
+def _render(report: Report, arguments: argparse.Namespace) -> str | bytes:
+    if arguments.format == "markdown":
+        from watchbill.report import markdown
+
+        return markdown.render(report, arguments.verbose).encode()
+    from watchbill.report import terminal
+
+    is_terminal = sys.stdout.isatty()
+    wants_colour = (is_terminal and os.environ.get("TERM") != "dumb") or os.environ.get("FORCE_COLOR", "0") not in (
+        "",
+        "0",
+    )
+    width = min(os.get_terminal_size().columns or 80, 120) if is_terminal else None
+    return terminal.render(
+        report, arguments.verbose, colour=wants_colour and not os.environ.get("NO_COLOR"), width=width
+    )
+
+
+def _why_nothing(report: Report, arguments: argparse.Namespace) -> str:
+    if arguments.paths:
+        return (
+            "no run is as recent as --since asks" if arguments.since and not report.skipped else "nothing could be read"
+        )
+    if arguments.all:
+        return "no agent's runs were found on this machine. Name a transcript or a folder of them."
+    when = "since then" if arguments.since else f"in the last {RECENT_DAYS} days"
+    hint = "Try --since 90d, or --all for every project, or name a transcript."
+    return f"no runs were found for {project_folder(os.getcwd())} {when}. {hint}"
+
+
+def _complain(message: str) -> None:
+    print(f"watchbill: {inert(message)}", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""A report, shown to a person."""
