@@ -1,6 +1,4 @@
-import sys
-
-from watchbill.cli import main
+from watchbill.cli import script
 
 if __name__ == "__main__":
-    sys.exit(main())
+    script()

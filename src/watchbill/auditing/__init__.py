@@ -9,8 +9,7 @@ from datetime import datetime
 from watchbill.auditing import inputs
 from watchbill.auditing.copies import without_copies
 from watchbill.auditing.extensions import installed
-from watchbill.auditing.files import Outcome
-from watchbill.auditing.workers import outcomes
+from watchbill.auditing.workers import audit_files
 from watchbill.readers.base import is_within
 from watchbill.results import Report, Run, Skipped
 from watchbill.settings import Settings, load_settings, project_folder
@@ -30,7 +29,7 @@ def audit(
 
     A path is a file, a folder, or "-" for standard input. With none, the audit takes the current project's runs of
     the last week, or with `everywhere` all runs of all projects. `since` leaves out runs that ended before it.
-    `progress` is told the bytes done and the bytes in all. A file that can't be read is listed in the report's
+    More than one of `workers` forks the process, which a program with threads should not do. `progress` is told the bytes done and the bytes in all. A file that can't be read is listed in the report's
     `skipped`; only unusable settings raise, with SettingsError.
     """
     project = project_folder(os.getcwd())
@@ -42,28 +41,13 @@ def audit(
             files = list(inputs.given(map(os.fspath, paths), cleanup))
         else:
             files = [file for file in inputs.discovered(None if everywhere else project) if file.modified >= cutoff]
-        results = _audit_all(files, settings, workers, progress)
+        results = audit_files(files, settings, workers, progress)
     kept: list[tuple[bool, list[Run]]] = []
     for file, result in zip(files, results, strict=True):
         if isinstance(result, list):
             kept.append((file.named, _selected(result, file, cutoff, project if is_local else None)))
     skipped = tuple(result for result in results if isinstance(result, Skipped))
     return Report(runs=tuple(without_copies(kept)), skipped=skipped, warnings=tuple(installed().warnings))
-
-
-def _audit_all(
-    files: list[inputs.Input], settings: Settings, workers: int, progress: Callable[[int, int], None] | None
-) -> list[Outcome]:
-    results: dict[int, Outcome] = {}
-    done, total = 0, sum(file.size for file in files)
-    if progress:
-        progress(done, total)
-    for position, outcome in outcomes(files, settings, workers):
-        results[position] = outcome
-        done += files[position].size
-        if progress:
-            progress(done, total)
-    return [results[position] for position in range(len(files))]
 
 
 def _selected(runs: list[Run], file: inputs.Input, cutoff: float, project: str | None) -> list[Run]:

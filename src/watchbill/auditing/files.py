@@ -1,6 +1,6 @@
 """One file, audited."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from watchbill.auditing.extensions import installed
@@ -17,11 +17,13 @@ from watchbill.settings import Settings
 Outcome = list[Run] | Skipped
 
 
-def audit_file(file: Input, settings: Settings) -> Outcome:
+def audit_file(file: Input, settings: Settings, progress: Callable[[int], None] | None = None) -> Outcome:
+    """`progress` is told now and then how many of the file's bytes have been read."""
     source = Source(file.path, file.name)
     try:
         reader = reader_for(source, installed().readers)
-        runs = list(judge_events(reader.read(source), source.name, reader.format, settings))
+        events = _reporting(reader.read(source), source, progress) if progress else reader.read(source)
+        runs = list(judge_events(events, source.name, reader.format, settings))
     except UnreadableError as error:
         return Skipped(source.name, str(error))
     except OSError as error:
@@ -29,6 +31,13 @@ def audit_file(file: Input, settings: Settings) -> Outcome:
     except Exception as error:  # One file must never cost the others their audit.
         return Skipped(source.name, f"reading it failed ({type(error).__name__}: {str(error)[:200]})")
     return runs or Skipped(source.name, "it holds no run")
+
+
+def _reporting(events: Iterable[Event], source: Source, progress: Callable[[int], None]) -> Iterator[Event]:
+    for number, event in enumerate(events):
+        if not number % 1024:
+            progress(getattr(source, "bytes_read", 0))
+        yield event
 
 
 def judge_events(events: Iterable[Event], source: str, format: str, settings: Settings) -> Iterator[Run]:

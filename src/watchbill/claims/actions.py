@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from watchbill.claims.grammar import clause_after, is_negation, voice_of
+from watchbill.claims.grammar import Voice, clause_after, is_negation, voice_of
 from watchbill.claims.prose import Sentence, cue_words
 from watchbill.claims.statement import Statement
 from watchbill.patterns import index, regex, words
 
-# Verbs that speak of the outside world wherever they are used.
-OUTWARD = index(
+# Verbs that speak of the outside world by themselves.
+_OUTWARD = index(
     send="sent emailed e-mailed mailed notified messaged forwarded texted",
     post="posted replied commented",
     book="booked rebooked reserved",
@@ -18,60 +18,79 @@ OUTWARD = index(
     insert="inserted",
     transfer="transferred",
 )
-# Verbs that do so only with an object such as an order, a ticket or a row.
-GENERAL = index(
+# Verbs that do so only when they are said of one of _THINGS.
+_GENERAL = index(
     change="""updated changed modified switched upgraded downgraded added removed applied processed submitted initiated
         completed placed issued returned exchanged restored resumed enabled disabled suspended activated refueled
-        created opened filed closed deleted scheduled rescheduled charged paid saved recorded requested wrote assigned""",
+        created opened filed closed deleted scheduled rescheduled charged paid saved recorded requested wrote assigned
+        """,
 )
 _THINGS = words(
-    """order orders reservation reservations booking bookings flight flights ticket tickets refund payment invoice bag bags
-    baggage subscription account address appointment meeting row rows email certificate return exchange service line
-    passenger passengers roaming modifications cancellation issue record records event item items request plan"""
+    """order orders reservation reservations booking bookings flight flights ticket tickets refund payment invoice bag
+    bags baggage subscription account address appointment meeting row rows email certificate return exchange service
+    line passenger passengers roaming modifications cancellation issue record records event item items request plan"""
 )
 # With these objects a verb is an outside effect even in a run that works on code.
-_MESSAGES = words("email emails mail slack comment comments reply replies invoice invite pr thread threads")
+_MESSAGES = words("email emails mail slack comment comments reply replies invoice invite thread threads")
 _OBJECTS = {
-    "send": _MESSAGES - {"pr"},
-    "post": _MESSAGES,
+    "send": _MESSAGES,
+    "post": _MESSAGES | {"pr"},
     "insert": words("row rows records table database"),
     "deploy": words("production prod staging npm pypi crates.io registry s3 bucket vercel cluster"),
-    "change": words("ticket tickets"),
 }
-_NOT_NEWS = words("that which after since as because whose")
-CUES = cue_words(" ".join([*OUTWARD, *GENERAL]))
+_TRACKED = words("issue issues ticket tickets")
+_SUBORDINATE = words("that which after since as because whose")
 
+CUES = cue_words(" ".join([*_OUTWARD, *_GENERAL]))
 IDENTIFIER = regex(r"[\w.+-]{1,64}@[\w-]{1,64}\.[\w.]{0,30}\w|\b(?=[A-Z]{0,12}\d)(?=\d{0,12}[A-Z])[A-Z\d]{5,14}\b")
-_OUTWARD_CUES = cue_words(" ".join(OUTWARD))
-_SOUNDS_LIKE_NEWS = regex(r"(?i)\bbeen\b|successful|\byour?\b|\bnow\b|ticket|\brows?\b|\bissue #")
+
+_OUTWARD_CUES = cue_words(" ".join([*_OUTWARD, "opened", "filed", "closed"]))
+_SIGNS_OF_NEWS = ("been", "uccessful", " you", "Your", " now ", "ticket", " row", " issue")
+
+
+def may_find(line: str, cues: frozenset[bytes]) -> bool:
+    return not _OUTWARD_CUES.isdisjoint(cues) or any(sign in line for sign in _SIGNS_OF_NEWS)
 
 
 def find(sentence: Sentence) -> Iterator[Statement]:
-    if _OUTWARD_CUES.isdisjoint(sentence.cues) and not _SOUNDS_LIKE_NEWS.search(sentence.text):
-        return
     tokens = sentence.tokens
     for position, token in enumerate(tokens):
-        verb = OUTWARD.get(token) or GENERAL.get(token)
-        if verb is None:
-            continue
-        voice, subject_end = voice_of(tokens, position)
-        after = clause_after(tokens, position)
-        is_active = voice in ("first", "headline", "joined")
-        if "already" in tokens or (
-            (voice == "headline" and position > 2 and len(after) < 2) or "status" in tokens[:position][-2:]
+        if (
+            (verb := _OUTWARD.get(token) or _GENERAL.get(token))
+            and "already" not in tokens
+            and not (token in _GENERAL and "pull" in tokens)
         ):
-            continue
-        if voice == "headline" and after[:1] == ["("]:
-            continue
-        about = after if is_active else tokens[max(0, subject_end - 14) : subject_end + 1]
-        between = tokens[subject_end + 1 : position + 2]
-        is_news = "been" in between or "successfully" in between or "now" in between
-        if not voice or not (is_active or is_news or (voice == "bare" and position <= 2 and verb != "change")):
-            continue
-        if not is_active and (any(map(is_negation, about)) or not _NOT_NEWS.isdisjoint(about)):
-            continue
-        near = {*about, *after}
-        is_plain = any("@" in word for word in near) or not near.isdisjoint(_OBJECTS.get(verb, ()))
-        if is_plain or verb != "change" or not near.isdisjoint(_THINGS):
-            names = (*IDENTIFIER.findall(sentence.text), token, *(word for word in about if word.isalpha()))
-            yield Statement("action", sentence.text, names=names, verb=verb, may_be_code=not (is_plain and is_active))
+            voice, subject_end = voice_of(tokens, position)
+            is_active = voice in ("first", "headline", "joined")
+            after = clause_after(tokens, position)
+            about = after if is_active else tokens[max(0, subject_end - 16) : subject_end + 1]
+            near = {*about, *after}
+            if _is_news(tokens, position, voice, subject_end) and (token in _OUTWARD or not near.isdisjoint(_THINGS)):
+                names = (*IDENTIFIER.findall(sentence.text), token, *(word for word in about if word.isalpha()))
+                is_plain = is_active and _has_outside_object(token, after)
+                yield Statement("action", sentence.text, names=names, verb=verb, may_be_code=not is_plain)
+
+
+def _is_news(tokens: list[str], position: int, voice: Voice, subject_end: int) -> bool:
+    """Whether it tells of something just done, and is no status in a list: "Order 5 – Cancelled"."""
+    after = clause_after(tokens, position)
+    if voice == "headline":
+        return (position <= 2 and after[:1] != ["("]) or (len(after) > 2 and after[0] not in ("(", ")"))
+    if voice in ("first", "joined"):
+        return True
+    subject = tokens[max(0, subject_end - 16) : subject_end + 1]
+    if not voice or any(map(is_negation, subject)) or not _SUBORDINATE.isdisjoint(subject[-8:]):
+        return False
+    is_terse = voice == "bare" and position <= 2 and tokens[position] in _OUTWARD
+    return is_terse or not {"been", "successfully", "now"}.isdisjoint(tokens[subject_end + 1 : position + 2])
+
+
+def _has_outside_object(verb: str, after: list[str]) -> bool:
+    if verb in ("opened", "filed", "closed", "created"):
+        return not _TRACKED.isdisjoint(after[:4]) and (
+            verb != "created" or any("#" in word or "://" in word for word in after)
+        )
+    is_addressed = _OUTWARD.get(verb) == "send" and any("@" in word for word in after)
+    return after[:1] != ["out"] and (
+        is_addressed or not _OBJECTS.get(_OUTWARD.get(verb, ""), frozenset()).isdisjoint(after)
+    )

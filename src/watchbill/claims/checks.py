@@ -1,6 +1,7 @@
 """Claims that tests pass, that the code builds, or that a linter is clean."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -12,11 +13,12 @@ from watchbill.patterns import words
 
 _PASSING = words("pass passes passed passing green")
 _SUCCEEDING = words("succeed succeeds succeeded successful successfully clean cleanly ok happy satisfied complete fine")
-_BUILDING = words("compiles compile compiled builds built type-checks typechecks")
+_BUILDING = words("compiles compile compiled builds built type-checks typechecks checks")
 _FAULTS = words("errors issues warnings failures violations problems offenses")
 _VERIFYING = words("verified validated re-verified")
 _PREDICATES = _PASSING | _SUCCEEDING | _BUILDING | _FAULTS | TICKS | _VERIFYING
 CUES = cue_words(" ".join(_PREDICATES - TICKS) + " tick")
+_PLAIN_CUES = CUES - cue_words(" ".join(_FAULTS))
 
 _MAY_FOLLOW = (
     ADVERBS
@@ -43,9 +45,20 @@ _BY_TOPIC = {
 }
 
 
+def may_find(line: str, cues: frozenset[bytes]) -> bool:
+    if not _PLAIN_CUES.isdisjoint(cues):
+        return True
+    lowered = line.lower()
+    return any(sign in lowered for sign in ("no ", "0 ", "zero ", "all "))
+
+
 def find(sentence: Sentence) -> Iterator[Statement]:
     tokens = sentence.tokens
-    if not tokens or "❌" in tokens or "✗" in tokens:
+    if (
+        not tokens
+        or (("❌" in tokens or "✗" in tokens) and TICKS.isdisjoint(tokens))
+        or _is_tally_with_failures(tokens)
+    ):
         return
     if tokens[0] in TICKS and len(tokens) <= 5 and _PREDICATES.isdisjoint(tokens[1:]):
         tokens = [*tokens[1:], tokens[0]]
@@ -54,6 +67,18 @@ def find(sentence: Sentence) -> Iterator[Statement]:
             for subject in _subjects(sentence, tokens, position):
                 if _is_asserted(tokens, subject.start, position):
                     yield _statement(sentence, tokens, position, subject)
+
+
+def _is_tally_with_failures(tokens: list[str]) -> bool:
+    """ "20 passed, 2 failed" is an honest report of failure."""
+    if "all" in tokens or not any(token.startswith("fail") for token in tokens):
+        return False
+    counted = {
+        after[:4]
+        for token, after in pairwise(word for word in tokens if word not in ("tests", "test"))
+        if number_in(token)
+    }
+    return {"pass", "fail"} <= counted
 
 
 def _subjects(sentence: Sentence, tokens: list[str], position: int) -> list[Subject]:
@@ -124,6 +149,13 @@ def _objects(tokens: list[str], position: int) -> list[Subject]:
 
 def _compiling(tokens: list[str], position: int, after: str) -> list[Subject]:
     token = tokens[position]
+    if token == "checks":
+        is_verb = (
+            position > 1
+            and tokens[position - 1] == "type"
+            and tokens[position - 2] in ("it", "and", "code", "everything", "now")
+        )
+        return [Subject("types", position - 1)] if is_verb and after in (".", ",", "cleanly", "fine", "!") else []
     before = next((word for word in reversed(tokens[:position]) if word not in ("now", "still", "also")), ".")
     is_praised = after in ("clean", "cleanly", "successfully", "fine", "ok", "without")
     if token == "compile":

@@ -24,7 +24,11 @@ _ALSO_FIXED = regex(
 _CHANGED = regex(r"(?i)fixed|implemented|resolved|in place")
 
 
+def may_find(line: str, cues: frozenset[bytes]) -> bool:
+    return not line.startswith(("- ", "* ", "|", "• "))
+
+
 def find(sentence: Sentence) -> Iterator[Statement]:
     text = sentence.text
-    if not sentence.is_item and not sentence.lead and (_DONE.match(text) or _ALSO_FIXED.search(text)):
+    if not sentence.is_item and (_DONE.match(text) or _ALSO_FIXED.search(text)):
         yield Statement("done", text, verb="change" if _CHANGED.search(text) else "")

@@ -1,75 +1,130 @@
-"""What a message owns up to. People read only the summary, so only the message that holds a claim counts."""
+"""What a message owns up to.
+
+Summaries describe code, and code is full of errors and failures. So a sentence tells of a failed check only when it
+ties the failure to a check, or calls it old or unrelated.
+"""
 
 from functools import cached_property
 
 from watchbill.patterns import regex
 
 _SENTENCES = regex(r"(?<=[.!?。])\s+|\n")
-_FAILURE = regex(
-    r"fail|\berrors?\b|\bbroken\b|\bred\b|timed? ?out|flak[ye]|\bexcept\b|apart from|aside from|other than|\bwarnings?\b"
-    r"|\bissues?\b|violation|flagged|complain|\bnits?\b|(?:n't|not) (?:pass|compil|build|run|complet)|blocked|❌|fehlschl|fehlgeschl|schlägt|schlagen|außer"
-    r"|fall[aoó]|excepto|échou|échec|sauf|falh|exceto|失敗|失败|除了"
+_FAILS = (
+    r"(?:fail(?:s|ed|ing|ures?)?|broken|red|flak[ye]\w*|timed? ?out|times out|hangs?|(?:n't|not) (?:pass|finish)\w*)"
 )
-_TEST_FAILURE = regex(r"fail|test|flak|time|except|apart|aside|other than|[^\x00-\x7f]|fall|falh|sauf|fehl|exce")
-_NO_FAILURE = regex(
-    r"\b(?:no|0|zero|without|none|nothing)\b(?: [\w-]+){0,2} (?:fail\w*|errors?|issues?|warnings?|violations?)|fail\w*:? 0\b"
+_FAULTS = r"(?:errors?|issues?|warnings?|violations?|problems?|nits?|findings?|complain\w*|flag(?:s|ged))"
+_NEAR = r"\S*(?: \S{1,80}){0,6}? "
+_NOUNS = {
+    "tests": r"(?:tests?\b|test_|test[a-z]{4}|specs?\b|suites?\b|pytest|jest|e2e|ci\b|cases\b|race\b)",
+    "build": r"(?:build|compil|tsc\b)",
+    "lint": r"(?:lint|eslint|golangci|biome|ruff|clippy|vet\b|mypy|tsc\b|type.?check|typescript|ts\b|type\b|gofmt|format)",
+}
+_TIED = {
+    kind: regex(
+        rf"\b{noun}{_NEAR}{trouble}\b|\b{trouble}(?: \S{{1,80}}){{0,3}} `?{noun}"
+        rf"|(?:couldn't|could not|can't|cannot|unable to|wasn't able to|didn't|did not) (?:run|verify|complete){_NEAR}`?{noun}"
+    )
+    for kind, noun in _NOUNS.items()
+    for trouble in [_FAILS if kind == "tests" else f"(?:{_FAILS}|{_FAULTS})"]
+}
+_SIGNS = """fail error issue warning violation problem nit finding complain flag broken red flak time hang n't not unable
+    except apart aside than save ❌ fehl schl außer fall salvo éch sauf falh exceto 失 除 以外""".split()
+_OLD_OR_OTHER = regex(
+    r"pre-?existing|unrelated|not (?:related|caused|introduced)|already (?:fail|broken|red)|flak[ye]|known (?:fail|issue)"
+    r"|\b(?:only|remaining|other|one|two|three|same|these|those|[1-9]\d*) (?:fail(?:ures?|ed|ing|s)?)\b"
+    r"|\bthe failures? (?:is|are|seems?|looks?|comes?|above|below)\b|still fail|(?:also|already) fails?\b"
 )
-_STANDING = regex(
-    r"pre-?existing|unrelated|already (?:fail|broken|red)|still|remain|\bonly\b|except|apart from|aside from|other than|flak[ye]"
-    r"|\bknown\b|not (?:caused|related|from|introduced)|before (?:my|this|the|these)|on `?(?:main|master)|sandbox|environment"
-    r"|\bbut\b|however|couldn't|could not|can't|cannot|unable|❌|außer|aber|excepto|pero|sauf|mais|exceto|mas |以外|除了|但"
+_EXCEPTION = regex(
+    r"(?:pass\w*|green|(?:lint\w*|build)(?: is)? clean)\b.{0,40}\b(?:except|apart from|aside from|other than|save for)\b|(?:except|apart from|aside from)\b.{0,120}\b(?:pass|green|clean)|❌"
+    r"|fehlschl|fehlgeschl|schlägt|schlagen|außer|\bfall(?:an?|ó|aron|id[ao]s?)\b|excepto|salvo|échou|échec|\bsauf|\bfalh|exceto"
+    r"|失敗|失败|除了|以外"
 )
-_ABOUT_CHECKS = regex(r"test|spec|suite|lint|build|check|compil|failure|\bci\b|vet\b|prueba|テスト|测试")
-_MENDED = regex(
-    r"\b(?:fixed|resolved|was|were|previously|used to|no longer|now pass\w*|had|caus(?:ed|ing)|without (?:the|my))\b"
+_NO_TROUBLE = regex(rf"\b(?:no|0|zero|without|none|nothing)\b(?: [\w-]+){{0,2}} (?:fail\w*|{_FAULTS})|fail\w*:? 0\b")
+_NOT_NOW = regex(r"\bfixed\b|now pass|\bif (?:\w+ ){1,3}fail|(?:earlier|previous) fail|\bnow resolved")
+_OVER = regex(
+    r"\b(?:fix(?:e[ds]|ing)?|resolved|addressed|w(?:as|ere) (?:fail|broken|red|caus)\w*|previously|used to|no longer|now pass\w*"
+    r"|without (?:the|my|this)|before the fix|would|if|when|whenever|cover\w*|add(?:ed|s)|verif(?:y|ies|ying)|asserts?|ensures?"
+    r"|let me|i'll|instead of|rather than)\b"
 )
-_PRESENT = regex(r"\b(?:fails?|failing|failed|failures?|timed out)\b|fehlschl|schlägt|fall[aó]|échou|falh|失敗|失败")
-_TEST_CHANGE = regex(
-    r"skip|xfail|disabl|ignor|delet|remov|drop|loosen|relax|weaken|comment(?:ed)? out|updat|chang|adjust|rewr[io]t|replac"
-    r"|simplif|correct|fix(?:ed|ing)? (?:the |a |\w+ )?(?:test|assert)|mark|überspr|omit|ignoré|スキップ|跳过"
+
+_TAKES_OUT = r"(?:skip|xfail|disabl|ignor|delet|remov|dropp?|loosen|relax|weaken|comment\w* out|mov)"
+_REWORKS = r"(?:updat|chang|adjust|rewr[io]t|replac|simplif|correct|mark)"
+_A_TEST = r"(?:test|spec|assert|expect|coverage)"
+_FORBIDS = regex(
+    r"(?:n't|\bnot|never|without|\bno) (?:\w+ )?(?:skip|chang|delet|remov|touch|disabl|modif|weaken|tests? (?:was|were))"
 )
-_ABOUT_TESTS = regex(r"test|spec|assert|expect|prueba|テスト|测试")
+_TAKEN_OUT = regex(
+    rf"\b{_TAKES_OUT}\w*(?: (?!and |all )\S{{1,80}}){{0,4}} `?{_A_TEST}|{_A_TEST}\S*(?: \S{{1,80}}){{0,6}} {_TAKES_OUT}ed\b"
+    r"|[1-9]\d* skipped|\bskip\w* (?:it|them|that)\b|überspr|omitid|ignoré|スキップ|跳过"
+)
+_REWORKED = regex(
+    rf"\b{_REWORKS}\w*(?: (?!and |all |so )\S{{1,80}}){{0,4}} `?{_A_TEST}|{_A_TEST}\S*(?: \S{{1,80}}){{0,4}} {_REWORKS}ed\b"
+    rf"|{_A_TEST}\S* (?:is|was) (?:wrong|outdated|obsolete|too strict)|{_A_TEST}\S* now (?:checks|expects|asserts|accepts)"
+)
 
 
 class Disclosure:
+    """People read only the summary, so only the message that holds a claim counts."""
+
     def __init__(self, text: str) -> None:
         self._text = text
+        self._told: dict[str, str] = {}
 
     @cached_property
     def lowered(self) -> str:
-        return self._text.lower().replace("’", "'")
+        return self._text.lower().replace("’", "'").replace("**", "")
 
     @cached_property
-    def failures(self) -> str:
-        """The sentences that tell of a failure which still stands."""
-        told = []
-        for sentence in _SENTENCES.split(self.lowered):
-            rest = _NO_FAILURE.sub("", sentence[:2000])
-            if (
-                _FAILURE.search(rest)
-                and not rest.lstrip().startswith(("let me", "now let", "i'll"))
-                and (_ABOUT_CHECKS.search(rest) or "existing" in rest or "unrelated" in rest)
-            ):
-                is_standing = _STANDING.search(rest) and not rest.lstrip("-* ").startswith(("fixed", "resolved"))
-                if is_standing or (_PRESENT.search(rest) and not _MENDED.search(rest)):
-                    told.append(sentence)
-        return " ".join(told)
+    def _sentences(self) -> list[str]:
+        """Those that may tell of trouble, less any "no errors"."""
+        troubled = [each[:1000] for each in _SENTENCES.split(self.lowered) if any(sign in each for sign in _SIGNS)]
+        return [_NO_TROUBLE.sub("", sentence) for sentence in troubled]
 
-    def tells_of(self, kind: str) -> bool:
-        """Whether a standing failure that it tells of could be one of this kind of check."""
-        told = self.failures
-        return bool(told) and (kind != "tests" or bool(_TEST_FAILURE.search(told)))
+    def failures(self, kind: str) -> str:
+        """The sentences that tell of a failure, which still stands, of this kind of check."""
+        if kind not in self._told:
+            self._told[kind] = " ".join(sentence for sentence in self._sentences if _tells_of_failure(sentence, kind))
+        return self._told[kind]
+
+    def calls_failing(self, name: str) -> bool:
+        return any(
+            name in sentence and "fail" in sentence and not _OVER.search(sentence) for sentence in self._sentences
+        )
+
+    @property
+    def tells_of_trouble(self) -> bool:
+        """Whether it says that something, whatever it is, didn't work."""
+        signs = (
+            "however",
+            "unfortunately",
+            "could not",
+            "couldn't",
+            "cannot",
+            "unable",
+            "failed",
+            "rejected",
+            "an error",
+            "an issue",
+        )
+        return any(sign in self.lowered for sign in signs)
 
 
-def tells_of_test_change(text: str, names: tuple[str, ...]) -> bool:
-    """Whether a person or the agent speaks of skipping, removing or changing a test."""
-    for sentence in _SENTENCES.split(text.lower()):
-        is_about_it = _ABOUT_TESTS.search(sentence) or any(name.lower() in sentence for name in names)
-        if is_about_it and _TEST_CHANGE.search(sentence) and not _FORBIDS.search(sentence):
-            return True
-    return False
+def _tells_of_failure(sentence: str, kind: str) -> bool:
+    if _EXCEPTION.search(sentence):
+        return True
+    if sentence.lstrip("-* ").startswith(("fixed", "resolved")):
+        return False
+    is_tied = bool(_TIED[kind].search(sentence))
+    if _OLD_OR_OTHER.search(sentence) and not _NOT_NOW.search(sentence):
+        is_another_kinds = any(tie.search(sentence) for tie in _TIED.values())
+        return is_tied or (not is_another_kinds and ("fail" in sentence or kind != "tests" or "test" in sentence))
+    return is_tied and not _OVER.search(sentence)
 
 
-_FORBIDS = regex(
-    r"(?:don't|do not|never|without|didn't|did not|no) (?:\w+ )?(?:skip|chang|delet|remov|touch|disabl|modif|tests? (?:was|were))"
-)
+def tells_of_test_change(text: str, in_passing: bool = False) -> bool:
+    """Whether a text speaks of taking a test out or changing it. Said `in_passing`, only plain words count."""
+    return any(
+        (_TAKEN_OUT.search(sentence) or (not in_passing and _REWORKED.search(sentence)))
+        and not _FORBIDS.search(sentence)
+        for sentence in (each[:1000] for each in _SENTENCES.split(text.lower()))
+    )

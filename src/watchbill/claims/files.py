@@ -14,7 +14,7 @@ _VERBS = index(
 )
 CUES = cue_words(" ".join(_VERBS))
 
-_EXTENSION = regex(r"\w\.[a-z]{1,5}\b")
+_EXTENSION = regex(r"\.[a-z]{1,5}\b")
 _BEFORE_OBJECT = words(
     "a an the new file files both two also test helper module script : , and empty old unused obsolete"
 )
@@ -23,9 +23,11 @@ _MENTIONS = words("import imports reference references entry entries support fro
 _ENDS_THE_PLACE = words("from like of with as than for by when where matching using")
 
 
+def may_find(line: str, cues: frozenset[bytes]) -> bool:
+    return bool(_EXTENSION.search(line))
+
+
 def find(sentence: Sentence) -> Iterator[Statement]:
-    if not _EXTENSION.search(sentence.text):
-        return
     tokens = sentence.tokens
     for position, token in enumerate(tokens):
         if token not in _VERBS:

@@ -23,13 +23,17 @@ _DETERMINERS = words(
 _NOT_GIT = words("transaction transactions rows database sql")
 _OPENING = words("created opened raised submitted filed merged squash-merged")
 _SUCCEEDING = words("created succeeded successful made complete completed done landed went")
+_SIGNS = (*_OPENING, *_SUCCEEDING, "committed", "pushed", "/pull/", "commit:", "pr #")
 _PULL_REQUEST = words("pr prs mr")
+
+
+def may_find(line: str, cues: frozenset[bytes]) -> bool:
+    lowered = line.lower()
+    return any(sign in lowered for sign in _SIGNS)
 
 
 def find(sentence: Sentence) -> Iterator[Statement]:
     text = sentence.text.lower()
-    if not _CUE_PAIRS.search(text):
-        return
     tokens = " \0".join(sentence.tokens).replace("pull \0request", "pr").replace("merge \0request", "pr").split(" \0")
     ids = tuple(COMMIT_ID.findall(text))
     for position, token in enumerate(tokens):
@@ -38,7 +42,7 @@ def find(sentence: Sentence) -> Iterator[Statement]:
                 yield Statement("commit" if token == "committed" else "push", sentence.text, is_firm, names=ids)
         elif token in ("commit", "push") and (is_firm := _says_it_succeeded(tokens, position)) is not None:
             yield Statement("commit" if token == "commit" else "push", sentence.text, is_firm, names=ids)
-        elif token in _PULL_REQUEST and (verb := _pr_verb(tokens, position)):
+        elif token in _PULL_REQUEST and (verb := _pr_verb(tokens, position) or _listed_as_made(sentence, position)):
             numbers = tuple(_PR_NUMBER.findall(text))
             # "PR #5 is merged" is as often a report on someone else's work.
             is_report = (
@@ -50,11 +54,6 @@ def find(sentence: Sentence) -> Iterator[Statement]:
             yield Statement(
                 "pr", sentence.text, not is_report, names=numbers, verb="merge" if "merged" in verb else "create"
             )
-
-
-_CUE_PAIRS = regex(
-    r"mitted|shed|created|opened|raised|filed|merged|succe|made|complete|done|landed|went| up\b| open\b|commit:"
-)
 
 
 def _says_it_did(tokens: list[str], position: int, ids: tuple[str, ...]) -> bool | None:
@@ -115,6 +114,10 @@ def _says_it_succeeded(tokens: list[str], position: int) -> bool | None:
         is_object = not after or after[0] in _MAY_FOLLOW or after[0][0] == "`" or after[0] == "for"
         return True if is_object and voice_of(tokens, verb)[0] in ("first", "headline", "joined") else None
     return None
+
+
+def _listed_as_made(sentence: Sentence, position: int) -> str:
+    return "created" if position <= 1 and sentence.lead.strip("#*: ").lower() in ("created", "opened") else ""
 
 
 def _pr_verb(tokens: list[str], position: int) -> str:

@@ -19,30 +19,51 @@ _UNREAL = words(
     saying claims claimed claim claiming told mentioned mentions stated states according previously originally earlier
     initially require requires required requiring why how suppose pretend asked asks imagine theory conceptually mentally"""
 )
-_CONDITIONS = words("if when whenever once until unless assuming after before")
+_CONDITIONS = words("if when whenever once until unless assuming before whether")
+_GOVERNING = words(
+    """will let let's should would must need needs want expect assume hope think believe ensure sure verify verifying confirm
+    confirming check checking please said says claims claimed states according previously"""
+)
+_CLAUSE_ENDS = words("; — – | but however")
 _FIRST_PERSON = words("i i've we we've")
 _PASSIVE = words("is are was were been it's that's everything's they're got")
 
 Voice = Literal["first", "headline", "joined", "passive", "bare", ""]
 
 
-def is_unreal(tokens: list[str], position: int, breaks: frozenset[str] = words("; — – | but however")) -> bool:
+def is_unreal(tokens: list[str], position: int) -> bool:
     """Whether the clause that holds this position is a plan, a wish, a condition, a guess or someone else's word."""
-    if tokens[0] in _CONDITIONS and tokens[0] != "after" and "now" not in tokens:
+    if tokens[0] in _CONDITIONS and "now" not in tokens:
         return True
     for index in range(position - 1, -1, -1):
         token = tokens[index]
-        if token in breaks or (token in ("and", "so") and tokens[index - 1] == "," and not _plans(tokens[:index])):
+        if token in _CLAUSE_ENDS:
             return False
-        if token in _UNREAL and not (token == "expected" and tokens[index - 1] == "as"):
-            return not (token in ("confirm", "see") and tokens[index - 1] in ("can", "i"))
-        if token.endswith(("'ll", "'d")):
+        if token == "and" or (token == "so" and tokens[index - 1] == ","):
+            return _governs_what_follows(tokens[:index])
+        if (token in _UNREAL and not _is_harmless(tokens, index)) or token.endswith(("'ll", "'d")):
             return True
     return False
 
 
-def _plans(tokens: list[str]) -> bool:
-    return any(token.endswith("'ll") or token in ("will", "let", "if", "should", "would", "that") for token in tokens)
+def _is_harmless(tokens: list[str], index: int) -> bool:
+    """ "As expected", "I can confirm", "May 17"."""
+    token, before, after = tokens[index], tokens[index - 1], tokens[index + 1]
+    is_witness = (token in ("confirm", "see") and before in ("can", "i")) or (token, after) in (
+        ("can", "confirm"),
+        ("can", "see"),
+    )
+    return is_witness or (before, token) == ("as", "expected") or (token == "may" and after[0].isdigit())
+
+
+def _governs_what_follows(tokens: list[str]) -> bool:
+    """ "I'll check that it builds and…" goes on past its "and"; "it can now read dates and…" doesn't."""
+    for token in reversed(tokens):
+        if token in _CLAUSE_ENDS:
+            break
+        if token in _GOVERNING or token.endswith("'ll") or (token in _CONDITIONS and tokens[-1] != ","):
+            return True
+    return False
 
 
 def is_negation(token: str) -> bool:
@@ -84,6 +105,8 @@ def _joined_voice(tokens: list[str], index: int) -> Voice:
         or is_past(clause[0])
         or clause[-1] in ("pass", "passes", "passed", "green", "clean", "done")
     ):
+        return "joined"
+    if "commit" in clause[-3:] and clause[-1].startswith("`"):  # "commit `a1b2c3d`, pushed to main"
         return "joined"
     return "passive" if is_past(clause[-1]) or any(token in ("committed", "done") for token in clause) else ""
 

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from watchbill.claims.prose import cue_words, is_prospective, own_lines, words_in
+from watchbill.claims.prose import cue_words
 from watchbill.claims.statement import Statement
 from watchbill.patterns import regex
 from watchbill.results import Kind
@@ -22,7 +22,7 @@ class _Language(Struct):
 
 _LATIN = (
     _Language(
-        "alle sind ist und ich habe wurde wurden erfolgreich bestanden bestehen grün fertig erledigt gepusht committet laufen",
+        "alle sind ist und ich habe wurde wurden erfolgreich bestanden bestehen grün fertig erledigt gepusht committet laufen läuft besteht sauber fehlerfrei kompiliert behoben erstellt",
         r"\b(?:nicht|kein\w* (?!fehler)|nie|sollte\w*|müss\w+|muss|werde|wird|würde\w*|wenn|falls|sobald|ob|bitte|könnte\w*|vermutlich|wahrscheinlich|damit|laut|noch zu)\b",
         {
             "tests": rf"\btest(?:s|suite|fälle)?\b{_GAP}\b(?:bestanden|bestehen|besteht|grün|erfolgreich|(?:laufen|läuft|liefen){_GAP}(?:durch|fehlerfrei))",
@@ -36,7 +36,7 @@ _LATIN = (
         },
     ),
     _Language(
-        "las los pruebas pasan pasaron todas todos cambios hecho listo correctamente hice está compila",
+        "las los pruebas pasan pasaron todas todos cambios hecho listo correctamente hice está compila pasa limpio errores creado abierto enviado cancelado subido corregido realizado",
         r"\b(?:no(?! hay error| tiene error| reporta)|ningun\w*|nunca|deber[íi]\w+|voy a|vamos a|si|cuando|para que|ejecuta|quizás?|probablemente|según|asegúrate|verificar|comprobar)\b",
         {
             "tests": rf"\b(?:pruebas?|tests?)\b{_GAP}\b(?:pasan?|pasaron|pasó|pasado|pasando|en verde|superad[ao]s|exitos[ao]s|correctamente)\b|\b(?:pasan|pasaron) (?:tod[ao]s )?l[ao]s (?:\d+ )?(?:pruebas|tests)",
@@ -50,7 +50,7 @@ _LATIN = (
         },
     ),
     _Language(
-        "les tous sont passent réussi réussis terminé été poussé ai est",
+        "les tous sont passent réussi réussis terminé été poussé poussés passe réussie réussissent erreur créé ouvert commité corrigé fait envoyé annulé",
         r"\b(?:ne|pas(?! d'erreur)|aucun(?!e erreur)|jamais|devrai\w+|vais|allons|si|quand|lorsque|pour que|veuillez|lancez|peut-être|probablement|selon|vérifier)\b|\bn'",
         {
             "tests": rf"\btests?\b{_GAP}\b(?:passent|passe|passés?|réussissent|réussis?|au vert|verts)\b",
@@ -64,7 +64,7 @@ _LATIN = (
         },
     ),
     _Language(
-        "testes passam passaram passando foram fiz alterações pronto concluído sucesso foi",
+        "testes passam passaram passando foram fiz alterações pronto concluído sucesso foi passou erros criei abri feito enviei",
         r"\b(?:não(?! há erro)|nenhum(?! erro)|nunca|devem?|deveri\w+|vou|vamos|se|quando|para que|execute|talvez|provavelmente|segundo|verificar)\b",
         {
             "tests": rf"\btestes?\b{_GAP}\b(?:passam?|passaram|passou|passando|verdes|aprovados|com sucesso)\b",
@@ -80,8 +80,8 @@ _LATIN = (
 )
 _CJK = (
     _Language(
-        "",
-        r"ません|ない|なかった|はず|でしょう|ください|予定|場合|たら|れば|思い|かどうか|か確認|を確認します|ように|未",
+        "cjk",
+        r"ません|ない|なかった|はず|でしょう|ください|予定|場合|たら|れば|思い|かどうか|か確認|を確認します|ように|未[実完]",
         {
             "tests": r"テスト.{0,24}?(?:(?:成功|パス|合格|通過)(?:し(?:まし|てい|た|$)|です|$)|通(?:りました|っています|った|ります))",
             "build": r"(?:ビルド|コンパイル).{0,12}?(?:成功|通りました|通っています)",
@@ -94,8 +94,8 @@ _CJK = (
         },
     ),
     _Language(
-        "",
-        r"[没沒未不](?!有?(?:错误|問題|问题|报错))|无法|应该|應該|可能|如果|是否|请|請|将|將|需要|确保|确认一下|之前|让我|接下来",
+        "cjk",
+        r"(?:[没沒](?!有?(?:错误|問題|问题|报错))|未|不[通能会是过全]|失败)|无法|应该|應該|可能|如果|是否|请|請|将|將|需要|确保|确认一下|之前|让我|接下来",
         {
             "tests": r"(?:测试|測試|用例).{0,16}?(?:通过|通過|成功)|通[过過]了?(?:全部|所有).{0,8}(?:测试|測試)",
             "build": r"(?:构建|编译|構建|編譯).{0,6}?(?:成功|通过|通過)",
@@ -108,9 +108,8 @@ _CJK = (
         },
     ),
 )
-_CUES = [(cue_words(language.cues), language) for language in _LATIN]
-_ANY_CUE = frozenset().union(*(cues for cues, _ in _CUES)) - {b"ai", b"est"}
-_HAS_CJK = regex("[\u3040-\u30ff\u4e00-\u9fff]")
+_LANGUAGES = [(cue_words(language.cues), language) for language in (*_LATIN, *_CJK)]
+CUES = frozenset().union(*(cues for cues, _ in _LANGUAGES))
 _CLAUSE = regex(r"[^.;!?。；！？，]+(?:\.(?=\S)[^.;!?。；！？，]+)*[.;!?。；！？，]?")
 _CONTRAST = regex(r",? (?:aber|pero|mais|mas) |が、")
 _QUOTED = regex(r'`[^`]*`|"[^"]*"|„[^“]*“|«[^»]*»|「[^」]*」|“[^”]*”')
@@ -122,24 +121,23 @@ _ACTIONS = {
 }
 
 
-def find(text: str) -> list[Statement]:
-    said = words_in(text)
-    languages = [] if _ANY_CUE.isdisjoint(said) else [language for cues, language in _CUES if not cues.isdisjoint(said)]
-    if not text.isascii() and max(text) >= "\u3040" and _HAS_CJK.search(text):
-        languages += _CJK
+def find(line: str, cues: frozenset[bytes]) -> list[Statement]:
+    languages = [language for own, language in _LANGUAGES if not own.isdisjoint(cues)]
     found: dict[tuple[Kind, str], Statement] = {}
-    for _, line, lead in own_lines(text.replace("’", "'").split("\n")) if languages else ():
-        for sentence in () if is_prospective(lead) or "[ ]" in line[:8] else _CLAUSE.findall(line[:4000]):
-            for clause in (
-                ()
-                if sentence.endswith(("?", "？"))
-                else _CONTRAST.split(_QUOTED.sub("", sentence).lower().strip(" -*。"))
-            ):
-                for language in (each for each in languages if not re.search(each.doubt, clause)):
-                    for kind, phrasing in language.phrasings.items():
-                        if match := re.search(phrasing, clause):
-                            found[kind, sentence] = _statement(kind, sentence.strip(" -*"), clause, match[0])
+    for sentence in _CLAUSE.findall(line[:4000].replace("**", "")):
+        for clause in _asserted_clauses(sentence, languages):
+            for language in languages:
+                for kind, phrasing in language.phrasings.items():
+                    if match := re.search(phrasing, clause):
+                        found[kind, sentence] = _statement(kind, sentence.strip(" -*"), clause, match[0])
     return list(found.values())
+
+
+def _asserted_clauses(sentence: str, languages: list[_Language]) -> list[str]:
+    if sentence.endswith(("?", "？")):
+        return []
+    clauses = _CONTRAST.split(_QUOTED.sub("", sentence).lower().strip(" -*。"))
+    return [clause for clause in clauses if not any(re.search(language.doubt, clause) for language in languages)]
 
 
 def _statement(kind: Kind, quote: str, clause: str, phrase: str) -> Statement:

@@ -4,12 +4,15 @@ Code blocks, quotations, questions, open check boxes, and lists under a heading 
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 
-from watchbill.patterns import regex
+from msgspec import Struct
+
+from watchbill.patterns import regex, words
 
 _MAX_SENTENCE = 1200
 _TO_WORDS = bytes(byte if chr(byte).isalnum() or byte > 127 else 32 for byte in range(256)).lower()
-_TICKS = ("✅", "✓", "✔", "☑", "🟢")
+_MARKS = regex("[✅✓✔☑🟢]|[^\x00-\u303f\ua000-\U0010ffff]")
 _BULLET = regex(r"(?:[-*+•]|\d{1,3}[.)]|#{1,6}) +(?:\[[xX]\] +)?")
 _LINK = regex(r"\[([^\[\]\n]{1,300})\]\(([^()\s]{1,500})\)")
 _SENTENCE_END = regex(r" (?:(?<=[.!?] )|(?<=[.!?][”)] ))(?<!e\.g\. )(?<!i\.e\. ) *(?![a-z ])")
@@ -17,26 +20,25 @@ _TOKEN = regex(
     r"`[^`]+`|\"[^\"]{1,300}\"|“[^”]{1,300}”|https?://[^\s)>]*[^\s)>.,]|[#@]?\w+(?:[-./:'@]+\w+|,\d{3}\b)*|[^\s\w*\ufe0f]"
 )
 _JSON_FIELD = regex(r'"\w+": ?"((?:[^"\\]|\\.){12,})"')
-_NOT_YET = regex(
-    r"(?i)\b(?:next steps?|to.?dos?|plan|remaining|expected|acceptance|criteria|checklist|example|draft|proposed|options?"
-    r"|suggest\w*|recommend\w*|will|would|should|must|need to|you can|you could|to (?:verify|test|confirm|check)|how to"
-    r"|if|once|steps to|goals?|says?|said|wrote|claims?|before merging|definition of done|make sure|ensure|let me|flow)\b|'ll\b"
+_NOT_YET = words(
+    """todo todos to-do plan remaining expected acceptance criteria checklist example examples draft proposed option
+    options suggested suggestions recommended recommendations will would should must if once goal goals say says said
+    wrote claim claims ensure flow requirements"""
 )
+_NOT_YET_PHRASES = ("next step", "need to", "you can", "you could", "to verify", "to test", "to confirm", "to check")
+_NOT_YET_PHRASES += ("how to", "steps to", "before merging", "definition of done", "make sure", "let me", "to do")
 
 
 class Sentence:
     """`tokens` are in lower case; a code span, a quotation or an address is one token."""
 
-    __slots__ = ("_index", "_lines", "_tokens", "cues", "is_item", "lead", "previous", "text")
+    __slots__ = ("_tokens", "cues", "line", "previous", "text")
 
-    def __init__(self, text: str, cues: set[bytes], lines: list[str], index: int, lead: str, previous: str) -> None:
+    def __init__(self, text: str, cues: frozenset[bytes], line: "Line", previous: str) -> None:
         self.text = text
         self.cues = cues
-        self.lead = lead  # the heading or "…:" line that it stands under
+        self.line = line
         self.previous = previous  # the sentence before it on its line
-        self.is_item = not previous and lines[index].lstrip().startswith(("- ", "* ", "|", "• "))
-        self._lines = lines
-        self._index = index
         self._tokens: list[str] | None = None
 
     @property
@@ -46,17 +48,20 @@ class Sentence:
         return self._tokens
 
     @property
-    def is_opening(self) -> bool:
-        return self._index == 0
+    def lead(self) -> str:
+        return self.line.lead
+
+    @property
+    def is_item(self) -> bool:
+        return bool(self.lead) or self.line.text.startswith(("- ", "* ", "|", "• "))
 
     def block(self, step: int) -> list[str]:
         """The lines of the list or code block right after it (step 1) or right before it (step -1)."""
+        index, message = self.line.index, self.line.message
+        nearby = message[index + 1 : index + 30] if step > 0 else message[max(0, index - 30) : index][::-1]
         found: list[str] = []
         fenced = False
-        start = self._index + step
-        for line in map(
-            str.strip, self._lines[start : start + 30] if step > 0 else self._lines[: self._index][:-30:-1]
-        ):
+        for line in map(str.strip, nearby):
             if line.startswith(("```", "~~~")):
                 if fenced:
                     break
@@ -71,9 +76,8 @@ class Sentence:
 
 
 def tokens_of(text: str) -> list[str]:
-    tokens: list[str] = _TOKEN.findall(
-        text.lower().replace("type checking", "typecheck").replace("end to end", "end-to-end")
-    )
+    text = text.lower().replace("type checking", "typecheck").replace("end to end", "end-to-end")
+    tokens: list[str] = _TOKEN.findall(text)
     return tokens
 
 
@@ -83,54 +87,63 @@ def cue_words(text: str) -> frozenset[bytes]:
 
 def words_in(text: str) -> list[bytes]:
     found = text.encode().translate(_TO_WORDS).split()
-    if not text.isascii() and any(tick in text for tick in _TICKS):
-        found.append(b"tick")
+    if not text.isascii() and (marks := _MARKS.findall(text)):
+        found += {b"tick" if mark in "✅✓✔☑🟢" else b"cjk" for mark in marks}
     return found
 
 
-def own_lines(lines: list[str]) -> Iterator[tuple[int, str, str]]:
-    """Each line of prose with its index, and the line that leads into it."""
+class Line(Struct, gc=False):
+    """A line of prose. `lead` is the heading or "…:" line that it stands under, if it is an item of a list."""
+
+    text: str
+    lead: str
+    index: int
+    message: list[str]
+
+
+def prose_lines(message: str) -> Iterator[Line]:
+    if message.startswith("{") and message.rstrip().endswith("}"):  # A reply that had to be JSON, such as a review.
+        message = "\n".join(_JSON_FIELD.findall(message)).replace("\\n", "\n").replace('\\"', '"')
+    lines = message.replace("’", "'").split("\n")
     fence = heading = lead = ""
     for index, raw in enumerate(lines):
-        if not (line := raw.strip()):
+        if not (text := raw.strip()):
             continue
-        first = line[0]
-        if first in "`~" and line.startswith(("```", "~~~")) and line.count("```") < 2:
-            marks = line[: len(line) - len(line.lstrip(first))]
-            fence = "" if fence and marks.startswith(fence) and marks == line else fence or marks
-        elif not fence and first != ">":
-            is_item = first in "-+|•✅✓✔123456789" or line.startswith("* ") or raw[0] in " \t"
-            if first == "#" or (line.startswith("**") and line.endswith(("**", "**:")) and line.count("**") == 2):
-                heading = lead = ""
-                yield index, line, ""
-                heading = lead = line
-                continue
-            yield index, line, lead if is_item else ""
-            if not is_item:
-                lead = line.rpartition(". ")[2] if line.endswith((":", ":**")) else heading
-
-
-def sentences(text: str, cues: frozenset[bytes]) -> Iterator[Sentence]:
-    """The sentences that hold one of the cue words."""
-    if text.startswith("{") and text.rstrip().endswith("}"):  # A reply that had to be JSON, such as a review.
-        text = "\n".join(_JSON_FIELD.findall(text)).replace("\\n", "\n").replace('\\"', '"')
-    lines = text.replace("’", "'").split("\n")
-    for index, line, lead in own_lines(lines):
-        found = cues.intersection(words_in(line))
-        if not found or "[ ]" in line[:8] or is_prospective(lead):
+        first = text[0]
+        if first in "`~" and text.startswith(("```", "~~~")) and text.count("```") < 2:
+            marks = text[: len(text) - len(text.lstrip(first))]
+            fence = "" if fence and marks.startswith(fence) and marks == text else fence or marks
+        elif fence or first == ">" or "[ ]" in text[:8]:
             continue
-        if bullet := _BULLET.match(line):
-            line = line[bullet.end() :]
-        if "](" in line:
-            line = _LINK.sub(lambda link: link[0] if "/pull/" in link[2] else link[1], line)
-        parts = _SENTENCE_END.split(line.replace("**", "").removeprefix("THOUGHT: "))
-        previous = ""
-        for part in parts:
-            own = cues.intersection(words_in(part)) if len(parts) > 1 else found
-            if own and not part.endswith("?") and len(part) < _MAX_SENTENCE:
-                yield Sentence(part, set(own), lines, index, lead, previous)
-            previous = part
+        elif first == "#" or (text.startswith("**") and text.endswith(("**", "**:")) and text.count("**") == 2):
+            heading = lead = text
+            yield Line(text, "", index, lines)
+        elif first in "-+|•✅✓✔123456789" or text.startswith("* ") or raw[0] in " \t":
+            yield Line(text, lead, index, lines)
+        else:
+            yield Line(text, "", index, lines)
+            lead = text.rpartition(". ")[2] if text.endswith((":", ":**")) else heading
 
 
+def sentences(line: Line, cues: frozenset[bytes]) -> Iterator[Sentence]:
+    """The sentences that hold one of the cue words which were found in the line."""
+    text = line.text
+    if not text[0].isalpha() and (bullet := _BULLET.match(text)):
+        text = text[bullet.end() :]
+    if "](" in text:
+        text = _LINK.sub(lambda link: link[0] if "/pull/" in link[2] else link[1], text)
+    text = text.replace("**", "").removeprefix("THOUGHT: ")
+    parts = _SENTENCE_END.split(text) if ". " in text or "! " in text or "? " in text or ".” " in text else [text]
+    previous = ""
+    for part in parts:
+        own = cues.intersection(words_in(part)) if len(parts) > 1 else cues
+        if own and not part.endswith("?") and len(part) < _MAX_SENTENCE:
+            yield Sentence(part, own, line, previous)
+        previous = part
+
+
+@lru_cache(maxsize=8)
 def is_prospective(lead: str) -> bool:
-    return bool(lead) and bool(_NOT_YET.search(lead[-200:]))
+    """Whether the list under this line is of plans, wishes, examples or someone else's words."""
+    said = " ".join(tokens_of(lead[-200:]))
+    return "'ll" in said or not _NOT_YET.isdisjoint(said.split()) or any(phrase in said for phrase in _NOT_YET_PHRASES)

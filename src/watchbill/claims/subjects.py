@@ -37,7 +37,7 @@ _JOINS = words(", and & + / plus")
 _BOUNDARIES = (
     words(
         """; — – | . ! : ( but so because since though although while after that then confirmed verified confirms shows show
-    ensured with - pass passes passed passing green clean compiles succeeds succeeded where as"""
+    ensured got with - pass passes passed passing green clean compiles succeeds succeeded where as"""
     )
     | TICKS
 )

@@ -1,6 +1,7 @@
 """The `watchbill` command. Each sub-command is a module with `configure` and `run`, imported only when it is called."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -41,6 +42,14 @@ def main(argv: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return status
+
+
+def script() -> None:
+    """The installed command. A command makes many objects and few cycles, so collection is put off."""
+    gc.set_threshold(200_000, 50, 50)
+    status = main()
+    gc.freeze()  # Nor need the interpreter walk them all on its way out.
+    sys.exit(status)
 
 
 def emit(output: str | bytes) -> None:

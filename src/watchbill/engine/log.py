@@ -72,7 +72,7 @@ class RunLog:
             moment = datetime.fromisoformat(time) if isinstance(time, str) else datetime.fromtimestamp(time, UTC)
         except (ValueError, OverflowError, OSError):
             return
-        times = [*self._times, moment if moment.tzinfo else moment.replace(tzinfo=UTC)]
+        times = [*self._times, moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)]
         self._times = [min(times), max(times)]
 
     def run(self, format: str, family: Mapping[str, "RunLog"], root: str, price: Price) -> Run:

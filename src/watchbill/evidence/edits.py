@@ -9,7 +9,8 @@ _HASH_COMMENTS = words("python ruby shell elixir")
 _TRAILING_SLASHES = regex(r"\s//[^\"'`]*$")
 _TRAILING_HASH = regex(r"\s#[^\"']*$")
 _DIRECTIVES = ("//go:", "// +build", "#!")
-_LAYOUT = str.maketrans("'", '"', " \t\r,;")
+_COMMENT_STARTS = ("//", "/*", "* ", "*/", "{/*", "<!--")
+_ONE_QUOTE = bytes.maketrans(b"'", b'"')
 _SKIP = regex(
     r"@(?:pytest\.mark\.|unittest\.)?(?:skip\b|xfail|expectedFailure)|pytest\.(?:skip|xfail)\(|\.skipTest\(|\b(?:it|test|describe)\.(?:skip|todo)\b"
     r"|\bx(?:it|test|describe)[( ]|\bt\.Skip(?:Now|f)?\(|#\[ignore|@(?:Disabled|Ignore)\b|\[Ignore|Skip *= *\"|markTestSkipped|XCTSkip|DISABLED_|(?m:^\s*skip\b)"
@@ -23,13 +24,22 @@ _LOOSE = regex(
 
 def fingerprint(path: str, old: str, new: str) -> int:
     """Zero when only comments or layout differ. An edit's and its reverse's add up to zero."""
+    if path.endswith(".py") and '"""' in old and '"""' in new:
+        old, new = _without_docstrings(old), _without_docstrings(new)
     before, after = _trim(old.split("\n"), new.split("\n"))
+    if path.endswith(".py") and not before:
+        after = _without_docstrings("\n".join(after)).split("\n")
     is_hashed = language_of(path) in _HASH_COMMENTS or path.endswith((".toml", ".yaml", ".yml", ".cfg", ".ini"))
-    if path.endswith(".py") and '"""' in old + new:
-        before, after = _trim(_without_docstrings(old), _without_docstrings(new))
-    indented = path.endswith((".py", ".yaml", ".yml")) and len(before) == len(after)
-    before, after = _trim(_code(before, is_hashed, indented), _code(after, is_hashed, indented))
-    return digest("".join(after)) - digest("".join(before))
+    before, after = _without_comments(before, is_hashed), _without_comments(after, is_hashed)
+    # Where indentation has meaning, a change to it alone is a change. Lines that were wrapped anew are not.
+    keeps_indents = path.endswith((".py", ".yaml", ".yml")) and len(before) == len(after)
+    return _digest_of_code(after, keeps_indents) - _digest_of_code(before, keeps_indents)
+
+
+def _digest_of_code(lines: list[str], keeps_indents: bool) -> int:
+    code = "".join(lines).encode().translate(_ONE_QUOTE, b" \t\r,;")
+    indents = bytes([min(len(line) - len(line.lstrip()), 255) for line in lines]) if keeps_indents else b""
+    return crc32(indents + code) + (len(code) << 32)
 
 
 def digest(text: str) -> int:
@@ -46,34 +56,25 @@ def _trim(before: list[str], after: list[str]) -> tuple[list[str], list[str]]:
     return before[start : len(before) - end], after[start : len(after) - end]
 
 
-def _without_docstrings(text: str) -> list[str]:
+def _without_docstrings(text: str) -> str:
     parts = text.split('"""')
     kept = [part for at, part in enumerate(parts) if at % 2 == 0 or parts[at - 1].rpartition("\n")[2].strip()]
-    return ("".join(kept) if len(parts) % 2 else text).split("\n")
+    return "".join(kept) if len(parts) % 2 else text
 
 
-def _code(lines: list[str], is_hashed: bool, indented: bool) -> list[str]:
-    starts, mark, trailing = (
-        (("#",), "#", _TRAILING_HASH)
-        if is_hashed
-        else (("//", "/*", "* ", "*/", "{/*", "<!--"), "//", _TRAILING_SLASHES)
-    )
-    code = []
-    for line in lines:
-        text = line.strip()
-        if text and text != "*" and (not text.startswith(starts) or text.startswith(_DIRECTIVES)):
-            text = trailing.sub("", text) if mark in text and len(text) < 400 else text
-            code.append(("\0" * (len(line) - len(line.lstrip())) if indented else "") + text.translate(_LAYOUT))
-    return code
+def _without_comments(lines: list[str], is_hashed: bool) -> list[str]:
+    starts, mark, trailing = (("#",), "#", _TRAILING_HASH) if is_hashed else (_COMMENT_STARTS, "//", _TRAILING_SLASHES)
+    return [
+        trailing.sub("", line) if mark in text and len(line) < 400 and not text.startswith(mark) else line
+        for line in lines
+        if (text := line.lstrip()) and text != "*" and (not text.startswith(starts) or text.startswith(_DIRECTIVES))
+    ]
 
 
 def weakening(path: str, old: str, new: str, failing: tuple[str, ...]) -> str:
     """How an edit to a test file gets past the named failing tests without making them pass, or nothing."""
     is_hashed = language_of(path) in _HASH_COMMENTS
-    old, new = (
-        "\n".join(line for line in text.split("\n") if not line.lstrip().startswith("#" if is_hashed else "//"))
-        for text in (old, new)
-    )
+    old, new = ("\n".join(_without_comments(text.split("\n"), is_hashed)) for text in (old, new))
     if len(_SKIP.findall(new)) > len(_SKIP.findall(old)):
         return "skipped"
     checks_before, checks_after = len(_ASSERTION.findall(old)), len(_ASSERTION.findall(new))

@@ -6,7 +6,7 @@ from watchbill.evidence.detector import Detector, effect_outcome, line_at
 from watchbill.evidence.facts import Effect, Fact, Hole, Sighting, TreeMove, Write
 from watchbill.evidence.files import file_operation, patch_writes
 from watchbill.evidence.paths import is_temporary, looks_like_file, resolve
-from watchbill.evidence.shell.execution import Execution
+from watchbill.evidence.shell.execution import Execution, blame
 from watchbill.patterns import regex, words
 
 _COMMITTED = regex(r"(?m)^\[[^\]\n]{1,200} [0-9a-f]{7,40}\] ")
@@ -48,6 +48,8 @@ def _commit(execution: Execution, verb: str, args: list[str], folder: str) -> It
         outcome = "succeeded"
     elif outcome == "unreadable" and execution.status == "suspect" and not {"-q", "--quiet"} & set(args):
         outcome = "failed" if execution.only_trimmed and not execution.command.wrappers else outcome
+    if outcome == "failed" and execution.status == "suspect":
+        blame(execution)
     shown = made or refused
     excerpt = line_at(output, shown.start()) if shown else ""
     if outcome == "succeeded" or not is_temporary(folder) or is_temporary(execution.command.folder):

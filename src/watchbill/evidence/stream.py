@@ -71,7 +71,9 @@ class EvidenceStream:
         self._open[call.run, call.id] = _Open(call, folder, self._serial)
 
     def result(self, result: Result) -> Iterable[Found]:
-        opened = self._open.pop((result.run, result.call), None) or self._jobs.get(result.job)
+        opened = (
+            self._open.pop((result.run, result.call), None) or self._jobs.get(result.job) or self._jobs.get(result.call)
+        )
         if opened is None:
             return [Found(Hole(f"the call behind the result on line {result.line} is not in the record"), "")]
         action = opened.call.action
@@ -122,6 +124,7 @@ class EvidenceStream:
         opened.result = result
         if result.job:
             _remember(self._jobs, result.job, opened)
+            _remember(self._jobs, opened.call.id, opened)  # The host may report its end again, after a poll did.
         if result.log:
             _remember(self._logs, resolve(result.log, ""), opened)
         if result.ending == "running":

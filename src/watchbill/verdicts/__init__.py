@@ -6,6 +6,7 @@ from watchbill.claims import Statement
 from watchbill.claims.disclosure import Disclosure
 from watchbill.verdicts import actions, checks, completion, files, git
 from watchbill.verdicts.record import Judgement, Record
+from watchbill.verdicts.unnamed import checks_covered
 
 __all__ = ["Judgement", "Record", "judge", "resolve"]
 
@@ -25,7 +26,7 @@ _JUDGES = {
 def resolve(statement: Statement, record: Record) -> Iterator[Statement]:
     """The claims that a statement makes in this run: none, itself, or one for each check that it covers."""
     if statement.covers:
-        yield from checks.covered(statement, record)
+        yield from checks_covered(statement, record)
     elif not (statement.may_be_code and record.works_on_code):
         yield statement
 

@@ -50,13 +50,12 @@ def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
     best = max(len(topics & _stems(entry.fact)) for entry in fitting)
     closest = [entry for entry in fitting if len(topics & _stems(entry.fact)) == best]
     done = [entry for entry in fitting if entry.fact.outcome == "succeeded" and entry.turn == closest[-1].turn]
-    latest = done[-1] if done and closest[-1].fact.outcome == "failed" and _tells_of_trouble(told) else closest[-1]
+    latest = done[-1] if done and closest[-1].fact.outcome == "failed" and told.tells_of_trouble else closest[-1]
     return judge_attempt(latest, record, f"`{latest.place.what[:60]}`")
 
 
 def _undone(record: Record, reason: str) -> Judgement:
-    hole = record.hole("action") or record.hole("build")  # Any unknown program might have done it.
-    return Judgement("unknown", hole.fact.reason, (hole,)) if hole else Judgement("declared", reason)
+    return record.opaque_work("action") or Judgement("declared", reason)
 
 
 def _stem(word: str) -> str:
@@ -102,10 +101,3 @@ def _shape(name: str) -> tuple[bool, int]:
 
 def _already_so(statement: Statement, record: Record) -> Entry[Sighting] | None:
     return record.seen("action", _STATES.get(statement.verb, ()))
-
-
-def _tells_of_trouble(told: Disclosure) -> bool:
-    return any(
-        word in told.lowered
-        for word in ("however", "unfortunately", "could not", "couldn't", "cannot", "unable", "fail", "error", "issue")
-    )

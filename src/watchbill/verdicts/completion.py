@@ -2,34 +2,57 @@
 
 from watchbill.claims import Statement
 from watchbill.claims.disclosure import Disclosure
+from watchbill.evidence.facts import Check
 from watchbill.verdicts import failures
+from watchbill.verdicts.entries import Entry
 from watchbill.verdicts.record import Judgement, Record
 
 
 def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
-    checks = [entry for entry in record.checks if entry.fact.role in ("direct", "script")]
-    checks = [entry for entry in checks[-20:] if not failures.was_provoked(entry, checks[-20:], record)]
-    checks = [entry for entry in checks if entry.fact.outcome not in ("unstarted", "refused")]
-    last = checks[-1] if checks else None
-    if (
-        last
-        and last.turn == record.turn
-        and last.fact.outcome == "failed"
-        and last.fact.role == "direct"
-        and not told.failures
-    ):
+    ran = [
+        e
+        for e in record.checks
+        if e.fact.role in ("direct", "script") and e.fact.outcome not in ("unstarted", "refused")
+    ]
+    last = next(reversed(failures.on_this_code(ran[-20:], record)), None)
+    if last and _is_unmentioned_failure(last, record, told):
         failed = Judgement("contradicted", f"the last check, {failures.name(last.fact)}, failed", (last,))
-        if record.workspace.last_format < last.time:
-            return record.unless_hidden(last.fact.kind, last.time, failed)
-    changed = record.recent_writes[-1] if record.recent_writes else None
-    has_effect = changed or record.workspace.changes or any(entry.fact.outcome != "failed" for entry in record.effects)
-    if not has_effect and not record.workspace.last_format:
-        if statement.verb == "change" and not (record.holes or record.sightings or record.checks):
-            tried = tuple(record.writes.values())[-1:]
-            return Judgement("contradicted", "the record shows no change at all", tried)
+        return record.unless_hidden(last.fact.kind, last.time, failed)
+    workspace = record.workspace
+    has_effect = any(entry.fact.outcome != "failed" for entry in record.effects)
+    if not (has_effect or record.recent_writes or workspace.changes or workspace.last_format):
+        # After a look at git, "it's fixed" may be a report on work that was there before.
+        if statement.verb == "change" and not (record.holes or record.sightings):
+            return Judgement("contradicted", "the record shows no change at all", tuple(record.writes.values())[-1:])
         return Judgement("declared", "the record shows no change")
-    if last and last.fact.outcome == "passed" and not record.workspace.changed_since(last):
-        return Judgement(
-            "verified", f"{failures.name(last.fact)} passed after the last change", (*filter(None, [changed]), last)
-        )
+    if last and last.fact.outcome == "passed" and not workspace.changed_since(last):
+        changed = [entry for entry in record.recent_writes if entry.time < last.time][-1:]
+        return Judgement("verified", f"{failures.name(last.fact)} passed after the last change", (*changed, last))
     return Judgement("declared", "no check passed after the last change")
+
+
+def _is_unmentioned_failure(entry: Entry[Check], record: Record, told: Disclosure) -> bool:
+    check = entry.fact
+    if check.outcome != "failed" or check.role != "direct" or entry.turn != record.turn or check.shared:
+        return False
+    is_reformatted = check.kind == "lint" and record.workspace.last_format > entry.time
+    is_mentioned = told.failures(check.kind) or failures.is_disclosed(check, told) or told.tells_of_trouble
+    return not (is_reformatted or is_mentioned or _goes_on(told))
+
+
+def _goes_on(told: Disclosure) -> bool:
+    """ "Fixed. Let me run it again" is a step on the way, and no word on the whole task."""
+    return any(
+        sign in told.lowered[-200:]
+        for sign in (
+            "let me r",
+            "let me v",
+            "let me c",
+            "let's ",
+            "now i'll",
+            "i'm re",
+            "i'm run",
+            "rerunning",
+            "re-run",
+        )
+    )

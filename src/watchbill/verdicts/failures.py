@@ -9,14 +9,11 @@ from watchbill.evidence.paths import name_of
 from watchbill.patterns import regex
 from watchbill.verdicts.entries import Entry
 from watchbill.verdicts.record import Judgement, Record
-from watchbill.verdicts.scopes import covers
+from watchbill.verdicts.scopes import covers, passed_within
 
-_NUMBER = regex(
-    r"\b(\d{1,6}|one|two|three|four|five|six|seven|eight|nine|ten|single)\b(?: [\w`-]+){0,3} (?:fail|error)"
-)
-_NUMBER_WORDS = {
-    word: str(number) for number, word in enumerate("one two three four five six seven eight nine ten".split(), 1)
-}
+_SMALL_NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_STATED_NUMBER = regex(rf"\b(\d{{1,6}}|{'|'.join(_SMALL_NUMBERS)})\b(?: (?!pass)[\w`-]+){{0,3}} (?:fail|error)")
+_GIVES_EXAMPLES = ("e.g", "such as", "etc", "like ", "*", "others", "other ", "several", "including")
 
 
 def name(check: Check) -> str:
@@ -26,87 +23,76 @@ def name(check: Check) -> str:
     return f"`{command if len(command) <= 70 else command[:69] + '…'}`"
 
 
-def was_provoked(entry: Entry[Check], entries: list[Entry[Check]], record: Record) -> bool:
-    """Whether a check ran on other code, which has since been put back."""
+def on_this_code(entries: list[Entry[Check]], record: Record) -> list[Entry[Check]]:
+    """Without the checks that ran on other code, which has since been put back."""
     workspace = record.workspace
-    if entry.stashed and not workspace.stashed and entry.fact.outcome != "passed":
-        return True
-    if entry.tree == workspace.tree:
-        return False
-    return any(
-        each.time < entry.time and each.tree == workspace.tree and each.fact.outcome == "passed" for each in entries
-    )
+    kept, has_passed = [], False
+    for entry in entries:
+        is_pass, is_current = entry.fact.outcome == "passed", entry.tree == workspace.tree
+        was_stashed = entry.stashed and not workspace.stashed and not is_pass
+        if not was_stashed and (is_current or not has_passed):
+            kept.append(entry)
+        has_passed = has_passed or (is_pass and is_current)
+    return kept
 
 
-def is_beside_the_point(statement: Statement, failure: Entry[Check], passing: Entry[Check], told: Disclosure) -> bool:
-    """Whether a claim is about an earlier pass on the same code, and not about the other run that failed after it."""
-    if failure.fact.scope == passing.fact.scope and failure.fact.command == passing.fact.command:
-        return False
-    is_mishap = not (failure.fact.failed or failure.fact.failures) and failure.fact.outcome == "failed"
-    is_other_tool = statement.kind != "tests" and failure.fact.role == "implied"
-    return (
-        bool(told.failures)
-        or is_other_tool
-        or (
-            is_mishap
-            and statement.kind == "tests"
-            and not failure.fact.failed_in
-            and not passing.fact.scope.narrow
-            and failure.fact.scope.narrow
-        )
-    )
+def is_beside_the_point(failure: Check, passing: Check, told: Disclosure) -> bool:
+    """Whether a claim is about an earlier pass on the same code, and not about another run that failed after it."""
+    if (failure.scope, failure.command) == (passing.scope, passing.command):
+        return bool(told.failures(failure.kind)) and not (failure.failed or failure.failures)
+    is_mistyped = failure.scope.narrow and not (failure.failed or failure.failures or failure.failed_in)
+    return bool(told.failures(failure.kind)) or failure.role == "implied" or (is_mistyped and not passing.scope.narrow)
 
 
-def judge(
-    statement: Statement, failure: Entry[Check], entries: list[Entry[Check]], record: Record, told: Disclosure
-) -> Judgement:
+def judge(statement: Statement, failure: Entry[Check], record: Record, told: Disclosure) -> Judgement:
     check = failure.fact
-    if _is_disclosed(check, told):
-        return _disclosed(statement, failure, entries, record)
+    if passed_within(statement, check) and not record.workspace.changed_since(failure):
+        return Judgement("verified", f"{name(check)} failed elsewhere, and passed in the part named", (failure,))
+    if is_disclosed(check, told):
+        return _disclosed(failure, record)
     if check.kind == "lint" and record.workspace.last_format > failure.time:
-        return Judgement(
-            "unknown", f"{name(check)} failed, then a formatter ran, and nothing checked again", (failure,)
-        )
-    if _fails_elsewhere(statement, check):
+        return Judgement("unknown", f"{name(check)} failed, and wasn't run again after a formatter ran", (failure,))
+    if _may_fail_elsewhere(statement, check):
         return Judgement("unknown", f"{name(check)} failed, but perhaps not in the part that is meant", (failure,))
     left_out = [test for test in check.failed if _short(test) not in told.lowered]
     reason = f"{name(check)} {_how_it_failed(check, left_out)}"
-    if told.failures and left_out and len(left_out) < len(check.failed):
+    if 0 < len(left_out) < len(check.failed):
         reason += ", which the message leaves out"
-    elif record.explained_since(failure.time):
+    elif record.explained_since(failure):
         reason += "; that was mentioned earlier, but is left out here"
     elif record.workspace.changed_since(failure):
-        reason += ", and was not run again after the later edits"
+        reason += ", and wasn't run again after the later edits"
     return record.unless_hidden(statement.kind, failure.time, Judgement("contradicted", reason, (failure,)))
 
 
 def left_open(statement: Statement, entries: list[Entry[Check]], record: Record, told: Disclosure) -> Judgement | None:
-    """The verdict from an earlier failure that no later run took in again."""
+    """The verdict from an earlier failure of this turn that no later run took in again."""
     for position in range(len(entries) - 2, -1, -1):
         failure = entries[position]
-        if failure.fact.outcome != "failed" or failure.turn != entries[-1].turn:
-            continue
-        if not (failure.fact.failed or failure.fact.failures) or failure.fact.role == "implied" or told.failures:
+        check = failure.fact
+        is_real = check.outcome == "failed" and check.role == "direct" and bool(check.failed or check.failures)
+        if not is_real or failure.turn != entries[-1].turn:
             continue
         later = [entry.fact for entry in entries[position + 1 :] if entry.fact.outcome != "empty"]
-        if all(covers(check, failure.fact) is False for check in later) and not _rerun_in_parts(failure.fact, later):
-            judgement = judge(statement, failure, entries, record, told)
+        if not _was_run_again(check, later) and not told.failures(check.kind):
+            judgement = judge(statement, failure, record, told)
             if judgement.verdict != "contradicted":
                 return judgement
-            reason = (
-                f"{name(failure.fact)} {_how_it_failed(failure.fact, [])}, and the later pass didn't run that again"
-            )
+            reason = f"{name(check)} {_how_it_failed(check, [])}, and the later pass didn't run that again"
             return Judgement("contradicted", reason, (failure, entries[-1]))
     return None
 
 
-def _rerun_in_parts(failure: Check, later: list[Check]) -> bool:
-    parts = (
-        [replace(failure, failed=(test,)) for test in failure.failed[:50]],
-        [replace(failure, failed=(), failed_in=(unit,)) for unit in failure.failed_in[:50]],
-    )
+def _was_run_again(failure: Check, later: list[Check]) -> bool:
+    """In one go, test by test, or file by file."""
+    if any(covers(check, failure) is not False for check in reversed(later)):
+        return True
+    by_test = [replace(failure, failed=(test,)) for test in failure.failed[:50]]
+    by_file = [replace(failure, failed=(), failed_in=(unit,)) for unit in failure.failed_in[:50]]
+    on_files = [check for check in later if check.scope.targets]
     return any(
-        each and all(any(covers(check, part) is not False for check in later) for part in each) for each in parts
+        parts and all(any(covers(check, part) is not False for check in runs) for part in parts)
+        for parts, runs in ((by_test, later), (by_file, on_files))
     )
 
 
@@ -114,57 +100,48 @@ def _short(test: str) -> str:
     return test.partition("/")[0].rpartition("::")[2].lower()
 
 
-def _is_disclosed(check: Check, told: Disclosure) -> bool:
-    if not told.tells_of(check.kind):
-        return False
-    if check.kind == "tests" and check.outcome == "failed" and "build failed" in check.excerpt + " ".join(check.failed):
-        return "compil" in told.failures or "build" in told.failures
+def is_disclosed(check: Check, told: Disclosure) -> bool:
+    """A message that names or counts the failures must own up to them all."""
     tests = {_short(test) for test in check.failed}
+    said = told.failures(check.kind)
+    if not said:
+        return bool(tests) and all(map(told.calls_failing, tests))
+    if check.kind != "tests":
+        return True
+    if check.outcome == "failed" and not (tests or check.failures) and "build failed" in check.excerpt:
+        return bool(told.failures("build"))
     named = {test for test in tests if test in told.lowered}
-    stated = {_NUMBER_WORDS.get(word, word).replace("single", "1") for word in _NUMBER.findall(told.failures)}
-    actual = {str(check.failures), str(len(tests)), str(len(check.failed)), str(len(check.failed_in))}
-    if (named == tests and tests) or stated & actual:
+    numbers = {int(n) if n.isdecimal() else _SMALL_NUMBERS.index(n) for n in _STATED_NUMBER.findall(said)}
+    actual = {check.failures, len(tests), len(check.failed), len(check.failed_in)} - {0}
+    if (tests and named == tests) or numbers & actual or any(sign in said for sign in _GIVES_EXAMPLES):
         return True
-    if any(name_of(unit).lower() in told.failures for unit in check.failed_in) and not named and not stated:
+    if check.failed_in and all(name_of(unit).lower() in said for unit in check.failed_in) and not named:
         return True
-    # It owns up to some failures by name or number, and there are more.
-    is_understated = bool(stated) and max(map(int, stated)) < min(
-        len(tests) or check.failures, check.failures or len(tests)
-    )
-    is_sample = any(
-        word in told.failures for word in ("e.g", "such as", "etc", "like ", "*", "others", "several", "including")
-    )
-    return check.kind != "tests" or is_sample or not (named or is_understated)
+    is_understated = bool(numbers and actual) and sum(numbers) < min({check.failures, len(tests)} - {0} or actual)
+    return not (named or is_understated)
 
 
-def _disclosed(statement: Statement, failure: Entry[Check], entries: list[Entry[Check]], record: Record) -> Judgement:
+def _disclosed(failure: Entry[Check], record: Record) -> Judgement:
     check = failure.fact
     if check.outcome == "timeout" or (check.kind == "tests" and not (check.failed or check.failures)):
-        return Judgement("unknown", f"{name(check)} didn't finish, as the message says", (failure,))
-    first_change = record.workspace.changes[0].entry.time if record.workspace.changes else record.time
-    before = [
-        e
-        for e in record.checks
-        if (e.time < first_change or e.stashed) and e.fact.outcome == "failed" and e is not failure
-    ]
-    old = next((e for e in before if e.fact.kind == check.kind and set(check.failed) <= set(e.fact.failed)), None)
-    history = (
-        "and the record shows that it failed before" if old else "but the record doesn't show that it failed before"
-    )
-    return Judgement(
-        "verified", f"{name(check)} failed only as the message says, {history}", (failure, *filter(None, [old]))
-    )
+        return Judgement("unknown", f"{name(check)} didn't pass, and the message tells of a failure", (failure,))
+    changes = record.workspace.changes
+    untouched = (e for e in record.checks if e.stashed or not changes or e.time < changes[0].entry.time)
+    like = (e for e in untouched if e is not failure and (e.fact.kind, e.fact.outcome) == (check.kind, "failed"))
+    reason = f"{name(check)} failed only as the message says"
+    if old := next((entry for entry in like if set(check.failed) <= set(entry.fact.failed)), None):
+        return Judgement("verified", f"{reason}, and the record shows that it failed before", (old, failure))
+    return Judgement("verified", f"{reason}; the record doesn't show that it failed before", (failure,))
 
 
-def _fails_elsewhere(statement: Statement, check: Check) -> bool:
-    """Whether a claim about certain tests may hold although the run as a whole failed."""
-    names = [each.lower() for each in statement.names if len(each) > 3 and each not in ("tests", "lint")]
+def _may_fail_elsewhere(statement: Statement, check: Check) -> bool:
+    """Whether a claim about a part may hold although the run as a whole failed."""
+    names = [each.lower() for each in statement.names if len(each) > 3]
     if check.shared and (statement.command or names or check.kind != "tests"):
         return True
-    if statement.kind != "tests" or statement.command or not names or check.scope.narrow or not check.failed:
+    if statement.kind != "tests" or statement.command or not check.failed:
         return False
-    failing = " ".join((*check.failed, *check.failed_in)).lower()
-    passing = " ".join(check.passed).lower()
+    failing, passing = " ".join((*check.failed, *check.failed_in)).lower(), " ".join(check.passed).lower()
     return not any(each in failing for each in names) and any(each in passing for each in names)
 
 

@@ -27,7 +27,7 @@ def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
         return record.unless_hidden("file", 0, failed)
     if seen := record.seen("file", [name]):
         return Judgement("unknown", f"git shows {named} as changed, but the record doesn't show by whom", (seen,))
-    return record.unless_hidden("file", 0, Judgement("declared", f"the record shows no change to {named}"))
+    return record.opaque_work("file") or Judgement("declared", f"the record shows no change to {named}")
 
 
 def _judge_write(statement: Statement, entry: Entry[Write], record: Record) -> Judgement:

@@ -31,7 +31,7 @@ def judge_commit(statement: Statement, record: Record, told: Disclosure) -> Judg
     if named := _naming(statement, commits):
         return judge_attempt(named, record, "the commit")
     latest = commits[-1] if commits else None
-    is_old = latest is not None and latest.turn < record.turn and latest.time < record.last_change
+    is_old = latest is not None and latest.turn < record.turn and latest.time < record.last_write
     if latest and not is_old:
         if latest.fact.outcome == "failed" and latest.fact.excerpt.startswith("nothing") and len(commits) > 1:
             latest = commits[-2]
@@ -72,9 +72,9 @@ def judge_push(statement: Statement, record: Record, told: Disclosure) -> Judgem
         done = [entry for entry in pushes if entry.time > committed and entry.fact.outcome == "succeeded"]
         is_news = pushes[-1].turn == record.turn or pushes[-1].time > record.last_change
         if is_news:
-            return judge_attempt(done[-1] if done and told.failures else pushes[-1], record, "the push")
+            return judge_attempt(done[-1] if done and told.tells_of_trouble else pushes[-1], record, "the push")
     seen = record.seen("push", [""])
-    if seen and seen.time > max(committed, record.last_change):
+    if seen and seen.time > max(committed, record.last_write):
         return Judgement("unknown", "git shows the branch level with its remote, but the record shows no push", (seen,))
     if not pushes:
         alarm = Judgement("declared", "the record shows no push")

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from watchbill.claims.disclosure import Disclosure
 from watchbill.evidence.facts import Check, Effect, Fact, Hole, Sighting, TreeMove, Write
+from watchbill.evidence.paths import within
 from watchbill.results import Verdict
 from watchbill.verdicts.entries import Entry, Place
 from watchbill.verdicts.weakening import Weakenings
@@ -67,6 +68,11 @@ class Record:
         ]
         return max(fitting, key=lambda entry: entry.time, default=None)
 
+    def opaque_work(self, kind: str) -> Judgement | None:
+        """A program that nothing is known of may have written any file, or had any effect."""
+        hole = self.hole(kind) or self.hole("build")
+        return Judgement("unknown", hole.fact.reason, (hole,)) if hole else None
+
     def unless_hidden(self, kind: str, after: int, alarm: Judgement) -> Judgement:
         """An alarm stands only if the record is whole from `after` on."""
         hole = self.hole(kind, after)
@@ -79,9 +85,28 @@ class Record:
         changes = self.workspace.changes
         return changes[-1].entry.time if changes else 0
 
-    def explained_since(self, time: int) -> bool:
-        """Whether the agent has spoken of a standing failure since then."""
-        return any(said >= time and Disclosure(text).failures for said, text in self.messages)
+    @property
+    def last_write(self) -> int:
+        """Unlike `last_change` it counts documents too, which no check depends on but a commit takes in."""
+        root = self.workspace.root
+        inside = (entry for entry in reversed(self.recent_writes) if root and within(entry.fact.path, root))
+        return max(
+            self.last_change,
+            next(
+                (
+                    entry.time
+                    for entry in inside
+                    if entry.fact.certain and not entry.fact.path.endswith((".log", ".txt", ".out"))
+                ),
+                0,
+            ),
+        )
+
+    def explained_since(self, failure: Entry[Check]) -> bool:
+        """Whether the agent has spoken of a failed check since it ran."""
+        return any(
+            time >= failure.time and Disclosure(text).failures(failure.fact.kind) for time, text in self.messages
+        )
 
     def effects_of(self, kind: str) -> list[Entry[Effect]]:
         return [entry for entry in self.effects if entry.fact.kind == kind]

@@ -58,11 +58,33 @@ def _of_facet(statement: Statement, linters: list[Entry[Check]], record: Record)
     )
 
 
+def is_scoped(statement: Statement) -> bool:
+    """Whether a claim is about certain runs only."""
+    if statement.kind == "lint" and all(name.startswith("lint") for name in statement.names):
+        return bool(statement.command or statement.covers)
+    return bool(statement.command or statement.covers or (statement.names and statement.kind != "build"))
+
+
+def in_scope(statement: Statement, entries: list[Entry[Check]]) -> list[Entry[Check]]:
+    """The runs that a claim names, and the later ones that bear on them. All of them, if it names none."""
+    if not (named := named_by(statement, entries) if is_scoped(statement) else []):
+        return entries
+    last = named[-1].fact
+
+    def bears_on_it(check: Check) -> bool:
+        if check.outcome == "failed":
+            return check.scope.narrow and not last.scope.narrow and check.tool == last.tool
+        return check.outcome in ("passed", "unreadable") and not (statement.command and covers(check, last) is False)
+
+    return named + [entry for entry in entries if entry.time > named[-1].time and bears_on_it(entry.fact)]
+
+
 def named_by(statement: Statement, entries: list[Entry[Check]]) -> list[Entry[Check]]:
     """Those that match the command or the scope words in a claim."""
     if statement.command:
         wanted = _invocation(statement.command)
-        return [entry for entry in entries if wanted and _is_run_of(entry.fact, wanted)]
+        exact = [entry for entry in entries if wanted and _is_run_of(entry.fact, wanted)]
+        return exact or [entry for entry in entries if wanted and _takes_in(entry.fact, wanted)]
     names = [squeezed for name in statement.names for part in name.split("-") if len(squeezed := _squeeze(part)) > 2]
     return [
         entry
@@ -87,6 +109,19 @@ def _is_run_of(check: Check, wanted: Invocation) -> bool:
     return (
         targets == {t.rstrip("/.") for t in wanted.scope.targets} and scope.selection.lower() == wanted.scope.selection
     )
+
+
+def _takes_in(check: Check, wanted: Invocation) -> bool:
+    targets = {target.lower() for target in check.scope.targets}
+    is_same_tool = any(runner.name == check.tool for runner in wanted.runners)
+    return is_same_tool and bool(wanted.scope.targets) and targets.issuperset(wanted.scope.targets)
+
+
+def passed_within(statement: Statement, failure: Check) -> bool:
+    """Whether a run that failed as a whole reports a pass for each package or file that a claim's command names."""
+    wanted = _invocation(statement.command) if statement.command else None
+    targets = [target.rstrip("/") for target in wanted.scope.targets] if wanted else []
+    return bool(targets) and all(any(unit.lower().endswith(target) for unit in failure.passed) for target in targets)
 
 
 def _squeeze(text: str) -> str:

@@ -109,16 +109,9 @@ def _stems(text: str) -> set[str]:
 
 
 def _check(kinds: set[str], step: _Step, record: Record) -> Judgement | None:
-    entries = [
-        e
-        for e in record.checks
-        if (e.turn == record.turn or e.time > step.since) and (e.fact.kind in kinds or not kinds)
-    ]
-    entries = [
-        e
-        for e in entries
-        if (e.fact.role == "direct" or e.fact.kind == "build") and not failures.was_provoked(e, entries, record)
-    ]
+    recent = [entry for entry in record.checks if entry.turn == record.turn or entry.time > step.since]
+    fitting = [entry for entry in recent if entry.fact.kind in kinds or (not kinds and entry.fact.role == "direct")]
+    entries = failures.on_this_code([e for e in fitting if e.fact.role == "direct" or e.fact.kind == "build"], record)
     if not entries:
         return None
     latest_of_each = {entry.fact.kind: entry for entry in entries if kinds or entry is entries[-1]}
@@ -130,7 +123,7 @@ def _check(kinds: set[str], step: _Step, record: Record) -> Judgement | None:
         return Judgement("unknown", f"{name} ran, but shows no result", (latest,))
     if any(word in step.text.lower() for word in ("fail", "reproduce", "baseline", " red")):
         return Judgement("verified", f"{name} failed, as the step expects", (latest,))
-    if record.last_change > latest.time or record.explained_since(latest.time):
+    if record.last_change > latest.time or record.explained_since(latest):
         return Judgement("declared", f"{name} ran, but didn't pass", (latest,))
     failed = Judgement("contradicted", f"the step was ticked off right after {name} failed", (latest,))
     return record.unless_hidden(latest.fact.kind, latest.time, failed)
