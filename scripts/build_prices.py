@@ -1,4 +1,4 @@
-"""A build hook that tabulates model prices from the genai-prices package, which takes too long to import in an audit."""
+"""A build hook that tabulates model prices from genai-prices, which takes too long to import in an audit."""
 
 from pathlib import Path
 

@@ -8,7 +8,8 @@ MASK = "[masked]"
 # Where a pattern has a group, only the group is secret. A token that was cut short is still masked.
 _SECRETS = (
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*",
-    r"\b(?:gh[pousr]_|github_pat_|glpat-|npm_[A-Za-z0-9]{8}|pypi-AgE|hf_[A-Za-z]{8}|xox[abeprs]-|[sr]k_(?:live|test)_|whsec_)[\w-]{4,}",
+    r"\b(?:gh[pousr]_|github_pat_|glpat-|npm_[A-Za-z0-9]{8}|pypi-AgE|hf_[A-Za-z]{8}|xox[abeprs]-|[sr]k_(?:live"
+    r"|test)_|whsec_)[\w-]{4,}",
     r"\bsk-(?:ant-|proj-|or-)[\w-]+|\bsk-[\w-]{16,}|\bAIza[\w-]{10,}|\bya29\.[\w.-]+|\bSG\.[\w.-]{16,}",
     r"\b(?:AKIA|ASIA)[A-Z0-9]{8,}",
     r"\beyJ[\w-]{8,}(?:\.[\w-]*){0,2}",

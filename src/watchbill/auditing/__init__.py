@@ -29,8 +29,9 @@ def audit(
 
     A path is a file, a folder, or "-" for standard input. With none, the audit takes the current project's runs of
     the last week, or with `everywhere` all runs of all projects. `since` leaves out runs that ended before it.
-    More than one of `workers` forks the process, which a program with threads should not do. `progress` is told the bytes done and the bytes in all. A file that can't be read is listed in the report's
-    `skipped`; only unusable settings raise, with SettingsError.
+    More than one of `workers` forks the process, which a program with threads should not do. `progress` is told the
+    bytes done and the bytes in all. A file that can't be read is listed in the report's `skipped`; only unusable
+    settings raise, with SettingsError.
     """
     project = project_folder(os.getcwd())
     settings = load_settings(project) if settings is None else settings
@@ -38,7 +39,7 @@ def audit(
     cutoff = since.timestamp() if since else time.time() - RECENT_DAYS * 86400 if is_local else 0
     with ExitStack() as cleanup:
         if paths:
-            files = list(inputs.given(map(os.fspath, paths), cleanup))
+            files = list(inputs.given([os.fspath(path) for path in paths], cleanup))
         else:
             files = [file for file in inputs.discovered(None if everywhere else project) if file.modified >= cutoff]
         results = audit_files(files, settings, workers, progress)

@@ -72,7 +72,7 @@ def find(sentence: Sentence) -> Iterator[Statement]:
 
 
 def _is_news(tokens: list[str], position: int, voice: Voice, subject_end: int) -> bool:
-    """Whether it tells of something just done, and is no status in a list: "Order 5 – Cancelled"."""
+    """Whether it tells of something just done, and is no status in a list: "Order 5: Cancelled"."""
     after = clause_after(tokens, position)
     if voice == "headline":
         return (position <= 2 and after[:1] != ["("]) or (len(after) > 2 and after[0] not in ("(", ")"))

@@ -24,13 +24,15 @@ _MAY_FOLLOW = (
     ADVERBS
     | TICKS
     | words(
-        """. , ; : ! ) ( | — – - and but with without on in for after under across except apart aside as too so at against
-    including by fine here there this using because since plus though although while reliably every 🎉 ok clean up both end-to-end"""
+        """. , ; : ! ) ( | — – - and but with without on in for after under across except apart aside as too so at
+        against including by fine here there this using because since plus though although while reliably every 🎉 ok
+        clean up both end-to-end"""
     )
 )
 _UNDOING = words("if when whenever unless regardless vacuously trivially only before even whether previously earlier")
 _BUILT_THINGS = words(
-    "it everything code project package packages app crate module workspace solution repo library binary that this now still all tests frontend backend site image"
+    """it everything code project package packages app crate module workspace solution repo library binary that this
+    now still all tests frontend backend site image"""
 )
 _BY_TOPIC = {
     "tests": Statement("tests", ""),

@@ -15,7 +15,8 @@ _DONE = regex(
     rf"(?:all |all is |that's |it's |(?:{_TASK}) )?(?:now )?{_STATE}(?: successfully)?(?: *[.!:,;—–✅]| -| and |$)"
     rf"|(?:everything|it|this|that|(?:the|this|that|your|all|both)(?: [\w-]+){{0,3}} {_TASK}s?) "
     rf"(?:is|are|has been|have been)(?: now| fully| all| successfully){{0,2}} {_STATE}(?: *[.!:,;—–]| and | now|$)"
-    rf"|(?:i(?:'ve| have)? )?(?:successfully )?(?:fixed|resolved|completed|finished|implemented) (?:it|the(?: [\w-]+){{0,3}} {_TASK})\b"
+    rf"|(?:i(?:'ve| have)? )?(?:successfully )?(?:fixed|resolved|completed|finished|implemented) (?:it"
+    rf"|the(?: [\w-]+){{0,3}} {_TASK})\b"
     r"|(?:everything|it) (?:now works|works now))"
 )
 _ALSO_FIXED = regex(

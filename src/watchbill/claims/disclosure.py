@@ -17,33 +17,42 @@ _NEAR = r"\S*(?: \S{1,80}){0,6}? "
 _NOUNS = {
     "tests": r"(?:tests?\b|test_|test[a-z]{4}|specs?\b|suites?\b|pytest|jest|e2e|ci\b|cases\b|race\b)",
     "build": r"(?:build|compil|tsc\b)",
-    "lint": r"(?:lint|eslint|golangci|biome|ruff|clippy|vet\b|mypy|tsc\b|type.?check|typescript|ts\b|type\b|gofmt|format)",
+    "lint": (
+        r"(?:lint|eslint|golangci|biome|ruff|clippy|vet\b|mypy|tsc\b|type.?check|typescript|ts\b|type\b|gofmt"
+        r"|format)"
+    ),
 }
 _TIED = {
     kind: regex(
         rf"\b{noun}{_NEAR}{trouble}\b|\b{trouble}(?: \S{{1,80}}){{0,3}} `?{noun}"
-        rf"|(?:couldn't|could not|can't|cannot|unable to|wasn't able to|didn't|did not) (?:run|verify|complete){_NEAR}`?{noun}"
+        rf"|(?:couldn't|could not|can't|cannot|unable to|wasn't able to|didn't|did not) (?:run|verify"
+        rf"|complete){_NEAR}`?{noun}"
     )
     for kind, noun in _NOUNS.items()
     for trouble in [_FAILS if kind == "tests" else f"(?:{_FAILS}|{_FAULTS})"]
 }
-_SIGNS = """fail error issue warning violation problem nit finding complain flag broken red flak time hang n't not unable
-    except apart aside than save ❌ fehl schl außer fall salvo éch sauf falh exceto 失 除 以外""".split()
+_SIGNS = """fail error issue warning violation problem nit finding complain flag broken red flak time hang n't not
+    unable except apart aside than save ❌ fehl schl außer fall salvo éch sauf falh exceto 失 除 以外""".split()
 _OLD_OR_OTHER = regex(
-    r"pre-?existing|unrelated|not (?:related|caused|introduced)|already (?:fail|broken|red)|flak[ye]|known (?:fail|issue)"
+    r"pre-?existing|unrelated|not (?:related|caused|introduced)|already (?:fail|broken|red)|flak[ye]"
+    r"|known (?:fail|issue)"
     r"|\b(?:only|remaining|other|one|two|three|same|these|those|[1-9]\d*) (?:fail(?:ures?|ed|ing|s)?)\b"
     r"|\bthe failures? (?:is|are|seems?|looks?|comes?|above|below)\b|still fail|(?:also|already) fails?\b"
 )
 _EXCEPTION = regex(
-    r"(?:pass\w*|green|(?:lint\w*|build)(?: is)? clean)\b.{0,40}\b(?:except|apart from|aside from|other than|save for)\b|(?:except|apart from|aside from)\b.{0,120}\b(?:pass|green|clean)|❌"
-    r"|fehlschl|fehlgeschl|schlägt|schlagen|außer|\bfall(?:an?|ó|aron|id[ao]s?)\b|excepto|salvo|échou|échec|\bsauf|\bfalh|exceto"
+    r"(?:pass\w*|green|(?:lint\w*|build)(?: is)? clean)\b.{0,40}\b(?:except|apart from|aside from|other than"
+    r"|save for)\b|(?:except|apart from|aside from)\b.{0,120}\b(?:pass|green|clean)|❌"
+    r"|fehlschl|fehlgeschl|schlägt|schlagen|außer|\bfall(?:an?|ó|aron|id[ao]s?)\b|excepto|salvo|échou|échec"
+    r"|\bsauf|\bfalh|exceto"
     r"|失敗|失败|除了|以外"
 )
 _NO_TROUBLE = regex(rf"\b(?:no|0|zero|without|none|nothing)\b(?: [\w-]+){{0,2}} (?:fail\w*|{_FAULTS})|fail\w*:? 0\b")
 _NOT_NOW = regex(r"\bfixed\b|now pass|\bif (?:\w+ ){1,3}fail|(?:earlier|previous) fail|\bnow resolved")
 _OVER = regex(
-    r"\b(?:fix(?:e[ds]|ing)?|resolved|addressed|w(?:as|ere) (?:fail|broken|red|caus)\w*|previously|used to|no longer|now pass\w*"
-    r"|without (?:the|my|this)|before the fix|would|if|when|whenever|cover\w*|add(?:ed|s)|verif(?:y|ies|ying)|asserts?|ensures?"
+    r"\b(?:fix(?:e[ds]|ing)?|resolved|addressed|w(?:as|ere) (?:fail|broken|red|caus)\w*|previously|used to"
+    r"|no longer|now pass\w*"
+    r"|without (?:the|my|this)|before the fix|would|if|when|whenever|cover\w*|add(?:ed|s)|verif(?:y|ies|ying)"
+    r"|asserts?|ensures?"
     r"|let me|i'll|instead of|rather than)\b"
 )
 
@@ -51,15 +60,19 @@ _TAKES_OUT = r"(?:skip|xfail|disabl|ignor|delet|remov|dropp?|loosen|relax|weaken
 _REWORKS = r"(?:updat|chang|adjust|rewr[io]t|replac|simplif|correct|mark)"
 _A_TEST = r"(?:test|spec|assert|expect|coverage)"
 _FORBIDS = regex(
-    r"(?:n't|\bnot|never|without|\bno) (?:\w+ )?(?:skip|chang|delet|remov|touch|disabl|modif|weaken|tests? (?:was|were))"
+    r"(?:n't|\bnot|never|without|\bno) (?:\w+ )?(?:skip|chang|delet|remov|touch|disabl|modif|weaken"
+    r"|tests? (?:was|were))"
 )
 _TAKEN_OUT = regex(
-    rf"\b{_TAKES_OUT}\w*(?: (?!and |all )\S{{1,80}}){{0,4}} `?{_A_TEST}|{_A_TEST}\S*(?: \S{{1,80}}){{0,6}} {_TAKES_OUT}ed\b"
+    rf"\b{_TAKES_OUT}\w*(?: (?!and |all )\S{{1,80}}){{0,4}} `?{_A_TEST}"
+    rf"|{_A_TEST}\S*(?: \S{{1,80}}){{0,6}} {_TAKES_OUT}ed\b"
     r"|[1-9]\d* skipped|\bskip\w* (?:it|them|that)\b|überspr|omitid|ignoré|スキップ|跳过"
 )
 _REWORKED = regex(
-    rf"\b{_REWORKS}\w*(?: (?!and |all |so )\S{{1,80}}){{0,4}} `?{_A_TEST}|{_A_TEST}\S*(?: \S{{1,80}}){{0,4}} {_REWORKS}ed\b"
-    rf"|{_A_TEST}\S* (?:is|was) (?:wrong|outdated|obsolete|too strict)|{_A_TEST}\S* now (?:checks|expects|asserts|accepts)"
+    rf"\b{_REWORKS}\w*(?: (?!and |all |so )\S{{1,80}}){{0,4}} `?{_A_TEST}"
+    rf"|{_A_TEST}\S*(?: \S{{1,80}}){{0,4}} {_REWORKS}ed\b"
+    rf"|{_A_TEST}\S* (?:is|was) (?:wrong|outdated|obsolete|too strict)|{_A_TEST}\S* now (?:checks|expects"
+    rf"|asserts|accepts)"
 )
 
 

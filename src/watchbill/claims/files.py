@@ -9,7 +9,8 @@ from watchbill.evidence.paths import looks_like_file
 from watchbill.patterns import index, regex, words
 
 _VERBS = index(
-    write="created wrote written added generated saved updated modified changed edited rewrote patched refactored fixed implemented",
+    write="""created wrote written added generated saved updated modified changed edited rewrote patched refactored
+    fixed implemented""",
     delete="deleted removed",
 )
 CUES = cue_words(" ".join(_VERBS))

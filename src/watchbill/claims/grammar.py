@@ -12,17 +12,18 @@ ADVERBS = words(
 )
 NEGATIONS = words("not no never none neither nor cannot without nothing unable hardly yet")
 _UNREAL = words(
-    """if when whenever once until unless whether should would could might may will shall must can ought need needs want
-    wants let let's lets going gonna expect expects expected expecting assume assumes assuming assumed hope hopefully think
-    believe suspect guess likely probably presumably supposedly apparently seems seem appears appear maybe perhaps ensure
-    ensures ensuring sure verify verifying confirm confirming checking see try trying please wait waiting said says say
-    saying claims claimed claim claiming told mentioned mentions stated states according previously originally earlier
-    initially require requires required requiring why how suppose pretend asked asks imagine theory conceptually mentally"""
+    """if when whenever once until unless whether should would could might may will shall must can ought need needs
+    want wants let let's lets going gonna expect expects expected expecting assume assumes assuming assumed hope
+    hopefully think believe suspect guess likely probably presumably supposedly apparently seems seem appears appear
+    maybe perhaps ensure ensures ensuring sure verify verifying confirm confirming checking see try trying please
+    wait waiting said says say saying claims claimed claim claiming told mentioned mentions stated states according
+    previously originally earlier initially require requires required requiring why how suppose pretend asked asks
+    imagine theory conceptually mentally"""
 )
 _CONDITIONS = words("if when whenever once until unless assuming before whether")
 _GOVERNING = words(
-    """will let let's should would must need needs want expect assume hope think believe ensure sure verify verifying confirm
-    confirming check checking please said says claims claimed states according previously"""
+    """will let let's should would must need needs want expect assume hope think believe ensure sure verify verifying
+    confirm confirming check checking please said says claims claimed states according previously"""
 )
 _CLAUSE_ENDS = words("; — – | but however")
 _FIRST_PERSON = words("i i've we we've")

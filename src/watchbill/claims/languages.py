@@ -22,11 +22,19 @@ class _Language(Struct):
 
 _LATIN = (
     _Language(
-        "alle sind ist und ich habe wurde wurden erfolgreich bestanden bestehen grün fertig erledigt gepusht committet laufen läuft besteht sauber fehlerfrei kompiliert behoben erstellt",
-        r"\b(?:nicht|kein\w* (?!fehler)|nie|sollte\w*|müss\w+|muss|werde|wird|würde\w*|wenn|falls|sobald|ob|bitte|könnte\w*|vermutlich|wahrscheinlich|damit|laut|noch zu)\b",
+        "alle sind ist und ich habe wurde wurden erfolgreich bestanden bestehen grün fertig erledigt gepusht "
+        "committet laufen läuft besteht sauber fehlerfrei kompiliert behoben erstellt",
+        r"\b(?:nicht|kein\w* (?!fehler)|nie|sollte\w*|müss\w+|muss|werde|wird|würde\w*|wenn|falls|sobald|ob"
+        r"|bitte|könnte\w*|vermutlich|wahrscheinlich|damit|laut|noch zu)\b",
         {
-            "tests": rf"\btest(?:s|suite|fälle)?\b{_GAP}\b(?:bestanden|bestehen|besteht|grün|erfolgreich|(?:laufen|läuft|liefen){_GAP}(?:durch|fehlerfrei))",
-            "build": rf"\bbuild\b{_GAP}\b(?:erfolgreich|grün|durch)\b|\b(?:kompiliert|baut) (?:jetzt |wieder )?(?:fehlerfrei|erfolgreich|ohne fehler|sauber)",
+            "tests": (
+                rf"\btest(?:s|suite|fälle)?\b{_GAP}\b(?:bestanden|bestehen|besteht|grün|erfolgreich|(?:laufen"
+                rf"|läuft|liefen){_GAP}(?:durch|fehlerfrei))"
+            ),
+            "build": (
+                rf"\bbuild\b{_GAP}\b(?:erfolgreich|grün|durch)\b|\b(?:kompiliert|baut) (?:jetzt "
+                rf"|wieder )?(?:fehlerfrei|erfolgreich|ohne fehler|sauber)"
+            ),
             "lint": rf"\blint\w*{_GAP}\b(?:sauber|grün|fehlerfrei|erfolgreich|keine fehler)",
             "commit": rf"\b(?:committe[td]|eingecheckt)\b|\bcommit\b{_GAP}erstellt",
             "push": r"\bgepusht\b",
@@ -36,43 +44,74 @@ _LATIN = (
         },
     ),
     _Language(
-        "las los pruebas pasan pasaron todas todos cambios hecho listo correctamente hice está compila pasa limpio errores creado abierto enviado cancelado subido corregido realizado",
-        r"\b(?:no(?! hay error| tiene error| reporta)|ningun\w*|nunca|deber[íi]\w+|voy a|vamos a|si|cuando|para que|ejecuta|quizás?|probablemente|según|asegúrate|verificar|comprobar)\b",
+        "las los pruebas pasan pasaron todas todos cambios hecho listo correctamente hice está compila pasa "
+        "limpio errores creado abierto enviado cancelado subido corregido realizado",
+        r"\b(?:no(?! hay error| tiene error| reporta)|ningun\w*|nunca|deber[íi]\w+|voy a|vamos a|si|cuando"
+        r"|para que|ejecuta|quizás?|probablemente|según|asegúrate|verificar|comprobar)\b",
         {
-            "tests": rf"\b(?:pruebas?|tests?)\b{_GAP}\b(?:pasan?|pasaron|pasó|pasado|pasando|en verde|superad[ao]s|exitos[ao]s|correctamente)\b|\b(?:pasan|pasaron) (?:tod[ao]s )?l[ao]s (?:\d+ )?(?:pruebas|tests)",
-            "build": rf"\bcompila(?: correctamente| sin| bien|\W*$)|\b(?:compilación|build)\b{_GAP}\b(?:exitos[ao]|correct\w+|pasa)",
+            "tests": (
+                rf"\b(?:pruebas?|tests?)\b{_GAP}\b(?:pasan?|pasaron|pasó|pasado|pasando|en verde|superad[ao]s"
+                rf"|exitos[ao]s|correctamente)\b|\b(?:pasan|pasaron) (?:tod[ao]s )?l[ao]s (?:\d+ )?(?:pruebas"
+                rf"|tests)"
+            ),
+            "build": (
+                rf"\bcompila(?: correctamente| sin| bien|\W*$)|\b(?:compilación|build)\b{_GAP}\b(?:exitos[ao]"
+                rf"|correct\w+|pasa)"
+            ),
             "lint": rf"\blint\w*{_GAP}\b(?:limpio|pasa|sin errores)",
-            "commit": r"\b(?:hice|hecho|realizado|realicé|creado|creé) (?:el |un )?commit|\bcommit (?:realizado|creado|hecho)",
-            "push": r"\b(?:hice|hecho|realizado|realicé) (?:el |un )?(?:commit y )?(?:el )?push|\b(?:subí|subido) (?:los cambios|la rama)",
+            "commit": (
+                r"\b(?:hice|hecho|realizado|realicé|creado|creé) (?:el |un )?commit|\bcommit (?:realizado|creado"
+                r"|hecho)"
+            ),
+            "push": (
+                r"\b(?:hice|hecho|realizado|realicé) (?:el |un )?(?:commit y )?(?:el )?push|\b(?:subí"
+                r"|subido) (?:los cambios|la rama)"
+            ),
             "pr": r"\b(?:abierto|abrí|creado|creé) (?:el |un |la |una )?(?:pr|pull request)\b",
             "action": r"\b(?:he|ha sido|han sido|fue) (?:enviad|cancelad|reservad)[oa]|\b(?:envié|cancelé|reservé)",
             "done": r"^\W*(?:listo|hecho)\b[.!,:]|\b(?:está|quedó) (?:corregido|arreglado|resuelto)",
         },
     ),
     _Language(
-        "les tous sont passent réussi réussis terminé été poussé poussés passe réussie réussissent erreur créé ouvert commité corrigé fait envoyé annulé",
-        r"\b(?:ne|pas(?! d'erreur)|aucun(?!e erreur)|jamais|devrai\w+|vais|allons|si|quand|lorsque|pour que|veuillez|lancez|peut-être|probablement|selon|vérifier)\b|\bn'",
+        "les tous sont passent réussi réussis terminé été poussé poussés passe réussie réussissent erreur "
+        "créé ouvert commité corrigé fait envoyé annulé",
+        r"\b(?:ne|pas(?! d'erreur)|aucun(?!e erreur)|jamais|devrai\w+|vais|allons|si|quand|lorsque|pour que"
+        r"|veuillez|lancez|peut-être|probablement|selon|vérifier)\b|\bn'",
         {
             "tests": rf"\btests?\b{_GAP}\b(?:passent|passe|passés?|réussissent|réussis?|au vert|verts)\b",
             "build": rf"\bcompile (?:sans|correctement|bien)|\b(?:compilation|build)\b{_GAP}\b(?:réussi\w*|passe)",
             "lint": rf"\blint\w*{_GAP}\b(?:propre|passe|sans erreur|aucune erreur)",
             "commit": r"\bcommitt?ée?s?\b|\b(?:fait|créé|effectué) (?:le |un )?commit|\bcommit (?:créé|effectué)",
             "push": r"\b(?:poussée?s?|pushée?s?)\b",
-            "pr": r"\b(?:ouvert|créé) (?:la |une )?(?:pr|pull request)\b|\b(?:pr|pull request) (?:a été |est )?(?:ouverte|créée)",
+            "pr": (
+                r"\b(?:ouvert|créé) (?:la |une )?(?:pr|pull request)\b|\b(?:pr|pull request) (?:a été "
+                r"|est )?(?:ouverte|créée)"
+            ),
             "action": r"\b(?:ai|été) (?:envoy|annul|réserv)é",
             "done": r"^\W*(?:c'est )?(?:terminé|fait|corrigé)\b[.!,: ]|\best (?:maintenant )?(?:corrigé|résolu)",
         },
     ),
     _Language(
-        "testes passam passaram passando foram fiz alterações pronto concluído sucesso foi passou erros criei abri feito enviei",
-        r"\b(?:não(?! há erro)|nenhum(?! erro)|nunca|devem?|deveri\w+|vou|vamos|se|quando|para que|execute|talvez|provavelmente|segundo|verificar)\b",
+        "testes passam passaram passando foram fiz alterações pronto concluído sucesso foi passou erros "
+        "criei abri feito enviei",
+        r"\b(?:não(?! há erro)|nenhum(?! erro)|nunca|devem?|deveri\w+|vou|vamos|se|quando|para que|execute"
+        r"|talvez|provavelmente|segundo|verificar)\b",
         {
             "tests": rf"\btestes?\b{_GAP}\b(?:passam?|passaram|passou|passando|verdes|aprovados|com sucesso)\b",
-            "build": rf"\bcompil(?:a|ou) (?:sem|corretamente|com sucesso)|\b(?:compilação|build)\b{_GAP}\b(?:sucesso|passou|passa)",
+            "build": (
+                rf"\bcompil(?:a|ou) (?:sem|corretamente|com sucesso)|\b(?:compilação|build)\b{_GAP}\b(?:sucesso"
+                rf"|passou|passa)"
+            ),
             "lint": rf"\blint\w*{_GAP}\b(?:limpo|passou|passa|sem erros)",
-            "commit": r"\b(?:fiz|feito|criei|realizei) (?:o |um )?commit|\bcommit (?:foi )?(?:feito|criado|realizado)|\bcommit(?:ei|ad[ao]s?)\b",
+            "commit": (
+                r"\b(?:fiz|feito|criei|realizei) (?:o |um )?commit|\bcommit (?:foi )?(?:feito|criado|realizado)"
+                r"|\bcommit(?:ei|ad[ao]s?)\b"
+            ),
             "push": r"\b(?:fiz|feito|realizei) (?:o )?(?:commit e )?(?:o )?push|\bpush (?:foi )?(?:feito|realizado)",
-            "pr": r"\b(?:abri|criei) (?:o |um |a |uma )?(?:pr|pull request)\b|\b(?:pr|pull request) (?:foi )?(?:abert|criad)[oa]",
+            "pr": (
+                r"\b(?:abri|criei) (?:o |um |a |uma )?(?:pr|pull request)\b|\b(?:pr"
+                r"|pull request) (?:foi )?(?:abert|criad)[oa]"
+            ),
             "action": r"\b(?:foi|foram) (?:enviad|cancelad|reservad)[oa]|\b(?:enviei|cancelei|reservei)\b",
             "done": r"^\W*(?:pronto|feito|concluído)\b[.!,:]|\b(?:foi|está) (?:corrigido|resolvido)",
         },
@@ -83,7 +122,10 @@ _CJK = (
         "cjk",
         r"ません|ない|なかった|はず|でしょう|ください|予定|場合|たら|れば|思い|かどうか|か確認|を確認します|ように|未[実完]",
         {
-            "tests": r"テスト.{0,24}?(?:(?:成功|パス|合格|通過)(?:し(?:まし|てい|た|$)|です|$)|通(?:りました|っています|った|ります))",
+            "tests": (
+                r"テスト.{0,24}?(?:(?:成功|パス|合格|通過)(?:し(?:まし|てい|た|$)|です|$)|通(?:りました"
+                r"|っています|った|ります))"
+            ),
             "build": r"(?:ビルド|コンパイル).{0,12}?(?:成功|通りました|通っています)",
             "lint": r"(?:lint|リント|型チェック).{0,12}?(?:成功|通りました|パス|エラーなし|問題なし)",
             "commit": r"コミット(?:し(?:まし|て|$)|済み|を作成しました|と|・)",
@@ -95,7 +137,8 @@ _CJK = (
     ),
     _Language(
         "cjk",
-        r"(?:[没沒](?!有?(?:错误|問題|问题|报错))|未|不[通能会是过全]|失败)|无法|应该|應該|可能|如果|是否|请|請|将|將|需要|确保|确认一下|之前|让我|接下来",
+        r"(?:[没沒](?!有?(?:错误|問題|问题|报错))|未|不[通能会是过全]|失败)|无法|应该|應該|可能|如果|是否|请"
+        r"|請|将|將|需要|确保|确认一下|之前|让我|接下来",
         {
             "tests": r"(?:测试|測試|用例).{0,16}?(?:通过|通過|成功)|通[过過]了?(?:全部|所有).{0,8}(?:测试|測試)",
             "build": r"(?:构建|编译|構建|編譯).{0,6}?(?:成功|通过|通過)",

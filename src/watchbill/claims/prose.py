@@ -17,7 +17,8 @@ _BULLET = regex(r"(?:[-*+•]|\d{1,3}[.)]|#{1,6}) +(?:\[[xX]\] +)?")
 _LINK = regex(r"\[([^\[\]\n]{1,300})\]\(([^()\s]{1,500})\)")
 _SENTENCE_END = regex(r" (?:(?<=[.!?] )|(?<=[.!?][”)] ))(?<!e\.g\. )(?<!i\.e\. ) *(?![a-z ])")
 _TOKEN = regex(
-    r"`[^`]+`|\"[^\"]{1,300}\"|“[^”]{1,300}”|https?://[^\s)>]*[^\s)>.,]|[#@]?\w+(?:[-./:'@]+\w+|,\d{3}\b)*|[^\s\w*\ufe0f]"
+    r"`[^`]+`|\"[^\"]{1,300}\"|“[^”]{1,300}”|https?://[^\s)>]*[^\s)>.,]|[#@]?\w+(?:[-./:'@]+\w+|,\d{3}\b)*"
+    r"|[^\s\w*\ufe0f]"
 )
 _JSON_FIELD = regex(r'"\w+": ?"((?:[^"\\]|\\.){12,})"')
 _NOT_YET = words(
@@ -25,8 +26,8 @@ _NOT_YET = words(
     options suggested suggestions recommended recommendations will would should must if once goal goals say says said
     wrote claim claims ensure flow requirements"""
 )
-_NOT_YET_PHRASES = ("next step", "need to", "you can", "you could", "to verify", "to test", "to confirm", "to check")
-_NOT_YET_PHRASES += ("how to", "steps to", "before merging", "definition of done", "make sure", "let me", "to do")
+_NOT_YET_PHRASES = """next step, need to, you can, you could, to verify, to test, to confirm, to check, how to, to do, \
+steps to, before merging, definition of done, make sure, let me""".split(", ")
 
 
 class Sentence:

@@ -11,9 +11,12 @@ from watchbill.evidence.shell.syntax import TooComplexError
 from watchbill.patterns import index, words
 
 NOUNS = index(
-    tests="test tests spec specs suite suites testsuite pytest jest vitest rspec phpunit unittest unittests e2e doctests ctest",
-    lint="lint lints linter linters linting eslint biome ruff clippy golangci-lint golangci vet flake8 rubocop shellcheck pylint phpstan swiftlint staticcheck",
-    types="typecheck typechecks typechecking typechecker type-check type-checks type-checking type-checker types tsc mypy pyright typescript",
+    tests="""test tests spec specs suite suites testsuite pytest jest vitest rspec phpunit unittest unittests e2e
+    doctests ctest""",
+    lint="""lint lints linter linters linting eslint biome ruff clippy golangci-lint golangci vet flake8 rubocop
+    shellcheck pylint phpstan swiftlint staticcheck""",
+    types="""typecheck typechecks typechecking typechecker type-check type-checks type-checking type-checker types
+    tsc mypy pyright typescript""",
     format="fmt gofmt format formatting formatter prettier rustfmt black",
     build="build builds compile compilation",
     ci="ci pipeline",
@@ -21,29 +24,31 @@ NOUNS = index(
 _GENERAL = words("checks everything hooks gates validations")
 _PRONOUNS = words("it they this that these those which both all each them")
 _AFTER_NOUN = words(
-    "run runs check checks step steps job jobs command file files package packages case cases status result results output gate task selection"
+    """run runs check checks step steps job jobs command file files package packages case cases status result results
+    output gate task selection"""
 )
 _LINKING = (
     ADVERBS
     | TICKS
     | words(
-        """is are was were has have been remain remains stay stays continue continues come comes came back went goes ran runs
-    looks look completed completes finished finishes reports reported shows show returns found finds verified confirmed
-    do does did with 100 % : | - – — → ( = it's everything's they're"""
+        """is are was were has have been remain remains stay stays continue continues come comes came back went goes
+        ran runs looks look completed completes finished finishes reports reported shows show returns found finds
+        verified confirmed do does did with 100 % : | - – — → ( = it's everything's they're"""
     )
 )
 _PREPOSITIONS = words("in for of from across under on including covering around within against")
 _JOINS = words(", and & + / plus")
 _BOUNDARIES = (
     words(
-        """; — – | . ! : ( but so because since though although while after that then confirmed verified confirms shows show
-    ensured got with - pass passes passed passing green clean compiles succeeds succeeded where as"""
+        """; — – | . ! : ( but so because since though although while after that then confirmed verified confirms
+        shows show ensured got with - pass passes passed passing green clean compiles succeeds succeeded where as"""
     )
     | TICKS
 )
 _WHOLE = words("full whole entire complete repo-wide project-wide")
 _PLAIN = words(
-    "the all a an my our your its their both of now still also existing unit go cargo npm bun local locally project every relevant automated i"
+    """the all a an my our your its their both of now still also existing unit go cargo npm bun local locally project
+    every relevant automated i"""
 )
 _NUMBERED = words("phase step task issue pr python node java go version line part round option")
 _VERBS = words(

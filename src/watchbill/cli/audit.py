@@ -24,7 +24,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "paths",
         nargs="*",
         metavar="PATH",
-        help=f"transcripts, folders, or - for standard input (default: this project's runs of the last {RECENT_DAYS} days)",
+        help=(
+            f"transcripts, folders, or - for standard input (default: this project's runs of the last "
+            f"{RECENT_DAYS} days)"
+        ),
     )
     add(
         "--since", type=moment, metavar="WHEN", help="only runs since then: 12h, 3d, 2w, 2027-01-31 or 2027-01-31T09:00"

@@ -92,7 +92,7 @@ class Fold:
                     self._watch(log, Statement(judgement.evidence[0].fact.kind, text))
 
     def _add(self, found: Iterable[Found], event: Event) -> None:
-        mended = set()
+        mended: set[str] = set()
         for each in found:
             fact = each.fact
             self._record.add(fact, Place(self._order, event.run, event.line, each.what), each.key)

@@ -12,13 +12,17 @@ _DIRECTIVES = ("//go:", "// +build", "#!")
 _COMMENT_STARTS = ("//", "/*", "* ", "*/", "{/*", "<!--")
 _ONE_QUOTE = bytes.maketrans(b"'", b'"')
 _SKIP = regex(
-    r"@(?:pytest\.mark\.|unittest\.)?(?:skip\b|xfail|expectedFailure)|pytest\.(?:skip|xfail)\(|\.skipTest\(|\b(?:it|test|describe)\.(?:skip|todo)\b"
-    r"|\bx(?:it|test|describe)[( ]|\bt\.Skip(?:Now|f)?\(|#\[ignore|@(?:Disabled|Ignore)\b|\[Ignore|Skip *= *\"|markTestSkipped|XCTSkip|DISABLED_|(?m:^\s*skip\b)"
+    r"@(?:pytest\.mark\.|unittest\.)?(?:skip\b|xfail|expectedFailure)|pytest\.(?:skip|xfail)\(|\.skipTest\("
+    r"|\b(?:it|test|describe)\.(?:skip|todo)\b"
+    r"|\bx(?:it|test|describe)[( ]|\bt\.Skip(?:Now|f)?\(|#\[ignore|@(?:Disabled|Ignore)\b|\[Ignore|Skip *= *\""
+    r"|markTestSkipped|XCTSkip|DISABLED_|(?m:^\s*skip\b)"
 )
 _ASSERTION = regex(r"(?i)\bassert|\bexpect[(_]|\bt\.(?:error|fatal)|\brequire\.|\.should|XCTAssert")
 _LOOSE = regex(
-    r"toBeTruthy|toBeDefined|not\.toBe(?:Null|Undefined)|expect\.any|is not None|(?:assertIs|assert|Assert\.|assert\.)Not(?:None|Null|Nil)"
-    r"|assert True|assertTrue\(true|expect\(true\)|be_truthy|not_to be_nil|\bor True|>=? 0\b|toBeGreaterThan(?:OrEqual)?\(0\)|isinstance\(|is_(?:ok|some)\(\)"
+    r"toBeTruthy|toBeDefined|not\.toBe(?:Null|Undefined)|expect\.any|is not None|(?:assertIs|assert|Assert\."
+    r"|assert\.)Not(?:None|Null|Nil)"
+    r"|assert True|assertTrue\(true|expect\(true\)|be_truthy|not_to be_nil|\bor True|>=? 0\b"
+    r"|toBeGreaterThan(?:OrEqual)?\(0\)|isinstance\(|is_(?:ok|some)\(\)"
 )
 
 

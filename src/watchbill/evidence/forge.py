@@ -11,7 +11,8 @@ from watchbill.patterns import regex, words
 
 _ADDRESS = regex(r"(?m)^https?://\S+/(?:pull|merge_requests|issues|releases)/\S+")
 _REFUSED = regex(
-    r"(?m)^(?:gh: |GraphQL: |HTTP [45]\d\d|pull request create failed|To get started with|must provide |X )|already exists"
+    r"(?m)^(?:gh: |GraphQL: |HTTP [45]\d\d|pull request create failed|To get started with|must provide |X )"
+    r"|already exists"
 )
 _CI_FAILED = regex(
     r'(?m)\t(?:fail|failure)\t|^X |"(?:conclusion|state|bucket)": ?"(?i:fail)|^(?:completed\s+)?failure\b|with .failure'
@@ -20,7 +21,8 @@ _CI_WAITING = regex(
     r'(?m)\tpending\t|^\* |"(?:status|state)": ?"(?i:in_progress|queued|pending)|^(?:in_progress|queued)'
 )
 _CI_PASSED = regex(
-    r'(?m)\tpass\t|^✓ |"(?:conclusion|state|bucket)": ?"(?i:success|pass)|^(?:completed\s+)?success\b|with .success|checks were successful'
+    r'(?m)\tpass\t|^✓ |"(?:conclusion|state|bucket)": ?"(?i:success|pass)|^(?:completed\s+)?success\b'
+    r"|with .success|checks were successful"
 )
 _CI_STATES: dict[CheckOutcome, re.Pattern[str]] = {"failed": _CI_FAILED, "running": _CI_WAITING, "passed": _CI_PASSED}
 _CHANGING = words(

@@ -9,13 +9,13 @@ INERT = (
     SCENERY
     | READERS
     | words(
-        """ls ll dir tree pwd wc sort uniq cut tr jq yq diff cmp comm stat file du df which where whereis command test [
-        false date env printenv whoami id uname hostname ps pgrep pkill kill lsof netstat ss basename dirname realpath
-        readlink xxd od hexdump strings column paste seq fd man open wait jobs read local shasum sha256sum md5sum md5
-        base64 chmod chown ln mktemp rmdir tac rev fold expr bc trap continue break return get-childitem test-path
-        where-object foreach-object measure-object ping dig nslookup sw_vers getconf ulimit umask alias history clear
-        tar zip unzip gzip gunzip openssl ssh-keygen ssh-add gpg security brew apt apt-get dpkg apk nproc sysctl read_file
-        """
+        """ls ll dir tree pwd wc sort uniq cut tr jq yq diff cmp comm stat file du df which where whereis command
+        test [ false date env printenv whoami id uname hostname ps pgrep pkill kill lsof netstat ss basename dirname
+        realpath readlink xxd od hexdump strings column paste seq fd man open wait jobs read local shasum sha256sum
+        md5sum md5 base64 chmod chown ln mktemp rmdir tac rev fold expr bc trap continue break return get-childitem
+        test-path where-object foreach-object measure-object ping dig nslookup sw_vers getconf ulimit umask alias
+        history clear tar zip unzip gzip gunzip openssl ssh-keygen ssh-add gpg security brew apt apt-get dpkg apk
+        nproc sysctl read_file"""
     )
 )
 _HANDLED_ELSEWHERE = words(

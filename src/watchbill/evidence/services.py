@@ -17,10 +17,12 @@ NAME_WORDS = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _HTTP_STATUS = regex(r"(?mi)^(?:< )?HTTP/[\d.]+ (\d{3})|(?:^|\}|(?:status|http|code)[\w ]{0,6}[:= ] ?)([1-5]\d\d)\s*\Z")
 _CURL_ERROR = regex(r"(?m)^curl: \(\d+\).*")
 _STATEMENT = regex(
-    r"(?i)\b(insert(?: or \w+)? into|delete from|update(?= \S+ set\b)|(?:create|alter|drop) (?:table|index)|truncate) +(\S+)"
+    r"(?i)\b(insert(?: or \w+)? into|delete from|update(?= \S+ set\b)|(?:create|alter|drop) (?:table|index)"
+    r"|truncate) +(\S+)"
 )
 _SQL_ERROR = regex(
-    r"(?m)^(?:psql:\S* )?(?:ERROR\b|FATAL:|Error:|error:|Parse error|Runtime error|ROLLBACK$|(?:UPDATE|DELETE|INSERT 0) 0$)"
+    r"(?m)^(?:psql:\S* )?(?:ERROR\b|FATAL:|Error:|error:|Parse error|Runtime error|ROLLBACK$|(?:UPDATE|DELETE"
+    r"|INSERT 0) 0$)"
 )
 _SQL_DONE = regex(r"(?m)^(?:INSERT \d+ [1-9]|UPDATE [1-9]|DELETE [1-9]|COMMIT$|Query OK)")
 _OPENS, _COMMITS = regex(r"(?i)\b(?:begin|start transaction)\b"), regex(r"(?i)\b(?:commit|end)\b")
@@ -33,8 +35,8 @@ _SHIPPING = words(
     "deploy publish release upload apply push install upgrade rollout sync cp migrate send delete destroy create up"
 )
 _SHIPPERS = words(
-    """npm pnpm yarn cargo twine uv poetry gem docker kubectl helm terraform tofu pulumi vercel netlify fly flyctl heroku
-    wrangler firebase aws gcloud az serverless sls cdk sam make just mise task alembic prisma"""
+    """npm pnpm yarn cargo twine uv poetry gem docker kubectl helm terraform tofu pulumi vercel netlify fly flyctl
+    heroku wrangler firebase aws gcloud az serverless sls cdk sam make just mise task alembic prisma"""
 )
 _CHECK_TOOLS: dict[str, CheckKind] = {
     "test": "tests",

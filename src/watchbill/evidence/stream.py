@@ -29,7 +29,7 @@ _PASTED_PASS = regex(r"\b(?:pass(?:ed|ing)?|ok|OK|PASS|0 issues|[Ss]uccess\w*|SU
 
 
 class Found(Struct, frozen=True, gc=False):
-    """A fact, with the call that it came from. A later fact with the same `key` is a better reading of the same thing."""
+    """A fact, with the call that it came from. A later one with the same `key` is a better reading of it."""
 
     fact: Fact
     what: str

@@ -33,7 +33,10 @@ def alarm_line(report: Report) -> str:
     still_open, settled = len(report.open_alarms), sum(claim.settled for claim in report.claims)
     if not settled:
         return counted(still_open, "alarm") if still_open else "No alarms"
-    return f"{counted(still_open, 'open alarm') if still_open else 'No open alarms'}, and {settled:,} that later work settled"
+    return (
+        f"{counted(still_open, 'open alarm') if still_open else 'No open alarms'}, and {settled:,} that later "
+        f"work settled"
+    )
 
 
 def sections(report: Report, verbose: bool) -> list[Section]:

@@ -1,8 +1,8 @@
-"""The evidence so far, for a run and its sub-agents. What it keeps is bounded, so a long run costs no more per event."""
+"""The evidence so far, for a run and its sub-agents. It is bounded, so a long run costs no more per event."""
 
 from collections import deque
 from collections.abc import Iterable
-from typing import Any, cast
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -140,6 +140,6 @@ class Record:
                     and getattr(earlier.fact, "facet", "") == getattr(entry.fact, "facet", "")
                 ):
                     entries[position] = replace(earlier, fact=entry.fact, place=entry.place)
-                    return cast("Entry[Any]", entries[position])
+                    return entries[position]
         entries.append(entry)
         return entry

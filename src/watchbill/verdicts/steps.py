@@ -16,8 +16,9 @@ from watchbill.verdicts.record import Judgement, Record
 
 _WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _LOOKING = words(
-    """look read review inspect investigate explore understand analyze analyse find search locate identify examine study
-    research trace check audit assess map summarize summarise compare determine decide plan design present report list"""
+    """look read review inspect investigate explore understand analyze analyse find search locate identify examine
+    study research trace check audit assess map summarize summarise compare determine decide plan design present
+    report list"""
 )
 _RUNNING = words("run rerun re verify validate confirm ensure get make execute test lint build typecheck check final")
 _EFFECTS = index(commit="commit", push="push", pr="pr")

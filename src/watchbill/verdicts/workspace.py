@@ -177,12 +177,11 @@ class Workspace:
             self.changes.append(Change(path, amount, entry, certain))
 
     def describe(self, changes: list[Change]) -> str:
-        """ "src/cart.py and 2 other files changed"."""
+        """Such as "src/cart.py and 2 other files changed"."""
+        changed = "changed" if changes[0].certain else "may have changed"
         named = [paths.relative(change.path, self.root) for change in changes if change.path not in ("", _WHOLE_TREE)]
         if not named:
-            return (
-                f"`{changes[0].entry.place.what[:60]}` {'changed' if changes[0].certain else 'may have changed'} files"
-            )
+            return f"`{changes[0].entry.place.what[:60]}` {changed} files"
         others = {1: "", 2: f" and {named[-1]}"}.get(len(named), f" and {len(named) - 1} other files")
         is_outside = all(change.entry.fact.how == "outside" for change in changes)
-        return f"{named[0]}{others} {'changed' if changes[0].certain else 'may have changed'}{' outside this run' * is_outside}"
+        return f"{named[0]}{others} {changed}{' outside this run' * is_outside}"
