@@ -1,28 +1,33 @@
 """A transcript's bytes, cut into JSON records. Line-based files stream; only a single document is held whole."""
 
-import json
+import gc
 import os
 from collections.abc import Container, Iterator
 from functools import cached_property, partial
 from itertools import chain, islice
-from typing import IO, Any, TypeVar, cast
+from typing import IO, Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from watchbill.events import Gap
+from watchbill.patterns import regex
+from watchbill.readers.archives import Archive, ArchiveError, is_archive
 
 T = TypeVar("T")
 
 MAX_RECORD_BYTES = 256 << 20
-MAX_UNPACKED_BYTES = 4 << 30
+MAX_UNPACKED_BYTES = 2 << 30
 MAX_NESTING = 500
 
 ANY: msgspec.json.Decoder[Any] = msgspec.json.Decoder()
 _RAW = msgspec.json.Decoder(msgspec.Raw)
 _BOM = b"\xef\xbb\xbf"
-_GZIP, _ZSTANDARD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _SAMPLE_RECORDS = 200
+_BLOCK = 1 << 20
+_CUT_ARCHIVE = "the archive is cut short"
+# Between pretty-printed values, an unindented opening bracket follows an unindented closing one.
+_NEXT_VALUE: Any = regex(rb"\n[}\]][ \t\r]*+\n(?:[ \t\r]*+\n)*+(?=[{\[])")  # type: ignore[arg-type]
 
 
 class UnreadableError(Exception):
@@ -34,8 +39,11 @@ class Damage(Struct, frozen=True):
 
     problem: str
 
-    def gap(self, run: str, line: int) -> Gap:
-        return Gap(run, line, f"line {line} {self.problem}", damage=True)
+    def gap(self, run: str, line: int, unit: str = "line") -> Gap:
+        return Gap(run, line, f"{unit} {line} {self.problem}", damage=True)
+
+
+_TOO_DEEP = Damage(f"is nested deeper than the limit of {MAX_NESTING}")
 
 
 class Source:
@@ -44,6 +52,7 @@ class Source:
     def __init__(self, path: str, name: str | None = None) -> None:
         self.path = path
         self.name = name or path
+        self._document: tuple[int, Any] | None = None  # The only value of the file, once it has been sampled.
 
     @property
     def stem(self) -> str:
@@ -57,9 +66,17 @@ class Source:
 
     def sample(self) -> Iterator[Any]:
         """The first JSON values, by which a reader knows its format."""
-        for _, value in islice(self.records(ANY), _SAMPLE_RECORDS):
+        chunks = self._chunks()
+        opening = list(islice(chunks, 2))
+        for number, value in islice(self._decoded(chain(opening, chunks), ANY, None), _SAMPLE_RECORDS):
             if isinstance(value, dict | list):
+                if len(opening) == 1:
+                    self._document = number, value
                 yield value
+            elif len(opening) == 1 and self._is_cut:
+                raise UnreadableError(_CUT_ARCHIVE)
+            elif len(opening) == 1 and opening[0][1].lstrip().startswith((b"{", b"[")):
+                raise UnreadableError(f"the JSON document {_syntax_error(*opening[0])}")
 
     def records(
         self, decoder: msgspec.json.Decoder[T], known_types: Container[str] | None = None
@@ -68,55 +85,73 @@ class Source:
 
         A value that doesn't fit the decoder is passed over when its "type" is not among `known_types`.
         """
-        decode = decoder.decode
-        for number, data in self._chunks():
+        if self._document and decoder is ANY:
+            return iter([self._document])
+        return self._decoded(self._chunks(), decoder, known_types)
+
+    def _decoded(
+        self, chunks: Iterator[tuple[int, bytes]], decoder: msgspec.json.Decoder[T], known_types: Container[str] | None
+    ) -> Iterator[tuple[int, T | Damage]]:
+        decode, is_generic, is_checked = decoder.decode, decoder is ANY, self._document is not None
+        value: T | Damage | None = None
+        number = 0
+        for number, data in chunks:
             try:
-                yield number, decode(data)
-            except (ValueError, msgspec.DecodeError):
-                if not data.isspace() and (mended := _mend(data, decoder, known_types)) is not None:
-                    yield number, mended
+                try:
+                    value = decode(data)
+                    if len(data) > 2 * MAX_NESTING and not is_checked:
+                        if is_generic:
+                            _check_nesting(value)
+                        elif _has_many_brackets(data):  # A typed decoder skips fields without showing their depth.
+                            _check_nesting(ANY.decode(data))
+                except (ValueError, msgspec.DecodeError):
+                    if data.isspace() or (value := _mend(data, decoder, known_types)) is None:
+                        continue
             except RecursionError:
-                raise UnreadableError(f"line {number} is nested deeper than the limit of {MAX_NESTING}") from None
+                value = _TOO_DEEP
+            if value is _TOO_DEEP:
+                raise UnreadableError(f"line {number} {_TOO_DEEP.problem}")
+            yield number, value
+        if self._is_cut and not isinstance(value, Damage):
+            yield number + 1, Damage(f"is missing: {_CUT_ARCHIVE}")
 
-    def _open(self) -> IO[bytes]:
-        if self.head.startswith(_GZIP):
-            import gzip
+    @cached_property
+    def _archive(self) -> Archive | None:
+        return Archive(self.path, self.head, MAX_UNPACKED_BYTES) if is_archive(self.head) else None
 
-            return cast("IO[bytes]", gzip.open(self.path))
-        if self.head.startswith(_ZSTANDARD):
-            import io
-
-            import zstandard
-
-            frames = zstandard.ZstdDecompressor().stream_reader(open(self.path, "rb"), read_across_frames=True)  # noqa: SIM115
-            return io.BufferedReader(cast("io.RawIOBase", frames))
-        return open(self.path, "rb", buffering=1 << 17)
-
-    def _lines(self) -> Iterator[tuple[int, bytes]]:
-        limit = MAX_UNPACKED_BYTES if self.head.startswith((_GZIP, _ZSTANDARD)) else float("inf")
-        total = number = 0
-        with self._open() as file:
-            try:
-                for number, line in enumerate(iter(partial(file.readline, MAX_RECORD_BYTES + 1), b""), 1):
-                    total += len(line)
-                    if len(line) > MAX_RECORD_BYTES:
-                        raise UnreadableError(f"line {number} is over the limit of {MAX_RECORD_BYTES >> 20} MiB")
-                    if total > limit:
-                        raise UnreadableError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB")
-                    yield number, line
-            except EOFError:
-                yield number + 1, b"{"  # An archive that is cut short ends like a half-written line.
+    @property
+    def _is_cut(self) -> bool:
+        return self._archive is not None and self._archive.is_cut
 
     def _chunks(self) -> Iterator[tuple[int, bytes]]:
-        lines = self._lines()
-        opening = list(islice(((n, text) for n, line in lines if (text := line.removeprefix(_BOM)).strip()), 2))
-        if not opening:
-            raise UnreadableError("the file is empty")
-        if all(b"\0" in line[:1024] for _, line in opening):
-            raise UnreadableError("the file is binary, or is text in another encoding than UTF-8")
-        if len(opening) == 2 and _spans_lines(opening[0][1], opening[1][1]):
-            return _indented_values(chain(opening, lines))
-        return chain(opening, lines)
+        try:
+            with self._archive.open() if self._archive else open(self.path, "rb", buffering=1 << 17) as file:
+                lines = _lines(file)
+                opening = list(islice(_filled(lines), 2))
+                if not opening:
+                    raise UnreadableError(_CUT_ARCHIVE if self._is_cut else "the file is empty")
+                if all(b"\0" in line[:1024] for _, line in opening):
+                    raise UnreadableError("the file is binary, or is text in another encoding than UTF-8")
+                if len(opening) == 2 and _spans_lines(opening[0][1], opening[1][1]):
+                    (start, first), (second_start, second) = opening
+                    yield from _indented_values(start, first + b"\n" * (second_start - start - 1) + second, file)
+                else:
+                    yield from chain(opening, lines)
+        except ArchiveError as error:
+            raise UnreadableError(str(error)) from None
+
+
+def _lines(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    for number, line in enumerate(iter(partial(file.readline, MAX_RECORD_BYTES + 1), b""), 1):
+        if len(line) > MAX_RECORD_BYTES:
+            raise UnreadableError(f"line {number} is over the limit of {MAX_RECORD_BYTES >> 20} MiB")
+        yield number, line
+
+
+def _filled(lines: Iterator[tuple[int, bytes]]) -> Iterator[tuple[int, bytes]]:
+    for number, line in lines:
+        if (text := line.removeprefix(_BOM)) and not text.isspace():
+            yield number, text
 
 
 def _is_json(data: bytes) -> bool:
@@ -135,31 +170,73 @@ def _spans_lines(first: bytes, second: bytes) -> bool:
     return (first.endswith(b"[") and len(first) < 80) or not (second.startswith(b"{") and _is_json(second))
 
 
-def _indented_values(lines: Iterator[tuple[int, bytes]]) -> Iterator[tuple[int, bytes]]:
-    """Pretty-printed values: a new one starts where an unindented opening bracket follows an unindented closing one."""
-    value, start, closed = bytearray(), 0, False
-    for number, line in lines:
-        if closed and line.startswith((b"{", b"[")):
-            yield start, bytes(value)
-            value, start = bytearray(), 0
-        if not line.isspace():
-            closed = line[0] in b"}]" and len(line.strip()) == 1
-        value += line
-        start = start or number
-        if len(value) > MAX_RECORD_BYTES:
+def _indented_values(number: int, opening: bytes, file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    held, searched = bytearray(opening), 0
+    while True:
+        held += (block := file.read(_BLOCK))
+        while (boundary := _NEXT_VALUE.search(held, searched)) and (end := boundary.end()) <= MAX_RECORD_BYTES:
+            yield number, bytes(held[:end])
+            number, searched = number + held.count(b"\n", 0, end), 0
+            del held[:end]
+        if len(held) > MAX_RECORD_BYTES:
             raise UnreadableError(f"the JSON document is over the limit of {MAX_RECORD_BYTES >> 20} MiB")
-    yield start, bytes(value)
+        if not block:
+            break
+        searched = max(0, len(held) - 64)  # A boundary may lie across two blocks.
+    yield number, bytes(held)
+
+
+def _has_many_brackets(data: bytes) -> bool:
+    # `replace` finds a rare byte several times faster than `count` does.
+    return len(data) - len(data.replace(b"{", b"").replace(b"[", b"")) > MAX_NESTING
+
+
+def _check_nesting(value: object) -> None:
+    """Walks one level at a time. The garbage collector lists the contents of containers at the speed of C."""
+    level = [value]
+    for _ in range(MAX_NESTING):
+        if not (level := gc.get_referents(*level)):
+            return
+    if any(isinstance(each, dict | list) for each in level):
+        raise RecursionError
+
+
+def _lenient(data: bytes) -> Any:
+    """Read what clients really write and strict JSON forbids: NaN, half a surrogate pair, a cut-off character."""
+    import json
+
+    return json.loads(data.decode("utf-8-sig", "replace"), parse_constant=lambda _: None, strict=False)
 
 
 def _mend(data: bytes, decoder: msgspec.json.Decoder[T], known_types: Container[str] | None) -> T | Damage | None:
-    """Read what clients really write and strict JSON forbids: NaN, half a surrogate pair, a cut-off character."""
+    import json
+
     try:
-        value = json.loads(data.decode("utf-8-sig", "replace"), parse_constant=lambda _: None, strict=False)
+        _check_nesting(value := _lenient(data))
         return decoder.decode(json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"))
     except msgspec.ValidationError as error:
         kind = value.get("type") if isinstance(value, dict) else None
         if known_types is not None and isinstance(kind, str) and kind not in known_types:
             return None
         return Damage(f"has an unexpected shape ({error})")
-    except (ValueError, msgspec.DecodeError, RecursionError):
+    except (ValueError, msgspec.DecodeError):
         return Damage("is not valid JSON")
+    except RecursionError:
+        return _TOO_DEEP
+
+
+def _syntax_error(start: int, data: bytes) -> str:
+    import json
+
+    try:
+        _lenient(data)
+    except json.JSONDecodeError as error:
+        rest = error.doc[error.pos :].strip()
+        is_unfinished = error.msg.startswith("Unterminated") or (len(rest) < 6 and not {*rest} & {*"]},"})
+        if is_unfinished and error.msg != "Extra data":
+            last = start + data.rstrip().count(b"\n")
+            return f"is cut short: it ends on line {last}, in the middle of a value"
+        return f"has a syntax error on line {start + error.lineno - 1}, column {error.colno} ({error.msg})"
+    except ValueError:
+        pass
+    return "holds a number that is out of range"

@@ -1,0 +1,120 @@
+"""The spans in one JSON value, as OTLP/JSON, Tempo or Jaeger writes them."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from watchbill.readers.documents import Json, field, objects_in
+from watchbill.readers.otlp.spans import Attributes, Span
+from watchbill.readers.source import Damage
+
+_FOLDER = "process.working_directory"
+_BAD_SHAPE = (KeyError, TypeError, ValueError, AttributeError, OverflowError)
+_BROKEN = Damage("has an unexpected shape")
+
+
+def spans_in(value: Any, numbers: Iterator[int]) -> Iterator[tuple[int, Span | Damage]]:
+    for export in value if isinstance(value, list) else [value]:
+        if not isinstance(export, dict):
+            yield next(numbers), _BROKEN
+            continue
+        for entry, folder, convert in _entries(export):
+            number = next(numbers)
+            try:
+                span: Span | Damage = convert(entry, folder, number)
+            except _BAD_SHAPE:
+                span = _BROKEN
+            yield number, span
+
+
+def _listed(holder: Any, *names: str) -> list[Any]:
+    """Whatever stands where a list belongs is handed on, to be reported as a broken span."""
+    if not isinstance(holder, dict):
+        return [None]
+    for name in names:
+        if (items := holder.get(name)) is not None:
+            return items if isinstance(items, list) else [None]
+    return []
+
+
+def _entries(export: Json) -> Iterator[tuple[Any, str, Callable[[Any, str, int], Span]]]:
+    export = next(iter(objects_in([export.get("trace"), export.get("result")])), export)
+    for resource in _listed(export, "resourceSpans", "batches", "resource_spans"):
+        described = objects_in(field(resource, "resource", "attributes"))
+        folder = next((field(each, "value", "stringValue") for each in described if each.get("key") == _FOLDER), "")
+        for scope in _listed(resource, "scopeSpans", "instrumentationLibrarySpans", "scope_spans"):
+            for entry in _listed(scope, "spans"):
+                yield entry, folder if isinstance(folder, str) else "", _otlp_span
+    for trace in [export] if "traceID" in export else _listed(export, "data"):
+        for entry in _listed(trace, "spans"):
+            yield entry, "", _jaeger_span
+
+
+def _otlp_span(span: Json, folder: str, number: int) -> Span:
+    if "trace_id" in span:  # Protobuf's own field names, which its JSON parsers accept too.
+        span = {name[0] + name.title().replace("_", "")[1:]: value for name, value in span.items()}
+    status, events = span.get("status"), span.get("events")
+    has_failed = status and status.get("code") in (2, "STATUS_CODE_ERROR")
+    return Span(
+        _text(span["traceId"]),
+        _text(span["spanId"]),
+        _text(span.get("parentSpanId") or ""),
+        _text(span.get("name", "")),
+        int(span.get("startTimeUnixNano", 0)),
+        int(span.get("endTimeUnixNano", 0)),
+        _attributes(span.get("attributes", ())),
+        tuple([(_text(each.get("name", "")), _attributes(each.get("attributes", ()))) for each in events])
+        if events
+        else (),
+        str(field(status, "message") or "") if has_failed else None,
+        folder,
+        number,
+    )
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError
+    return value
+
+
+def _attributes(pairs: Any) -> Attributes:
+    return {
+        _text(pair["key"]): value["stringValue"]
+        if "stringValue" in (value := pair.get("value") or {})
+        else _plain(value)
+        for pair in pairs or ()
+    }
+
+
+def _plain(value: Json) -> Any:
+    for kind, held in value.items():
+        if kind in ("arrayValue", "array_value"):
+            return [_plain(each) for each in held.get("values", ())]
+        if kind in ("kvlistValue", "kvlist_value"):
+            return _attributes(held.get("values"))
+        return int(held) if kind in ("intValue", "int_value") else held
+    return None
+
+
+def _jaeger_span(span: Json, folder: str, number: int) -> Span:
+    tags = _tags(span.get("tags"))
+    logs = [_tags(log.get("fields")) for log in span.get("logs") or ()]
+    parents = [each["spanID"] for each in span.get("references") or () if each.get("refType") == "CHILD_OF"]
+    has_failed = tags.get("error") is True or tags.get("otel.status_code") == "ERROR"
+    return Span(
+        _text(span["traceID"]),
+        _text(span["spanID"]),
+        _text(parents[0] if parents else span.get("parentSpanID") or ""),
+        _text(span["operationName"]),
+        start := int(span["startTime"]) * 1000,
+        start + int(span.get("duration", 0)) * 1000,
+        tags,
+        tuple([(str(fields.get("event", "")), fields) for fields in logs]),
+        str(tags.get("otel.status_description", "")) if has_failed else None,
+        folder,
+        number,
+    )
+
+
+def _tags(pairs: Any) -> Attributes:
+    return {_text(pair["key"]): pair.get("value") for pair in pairs or ()}

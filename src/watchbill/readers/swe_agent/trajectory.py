@@ -1,0 +1,98 @@
+"""A run from its `trajectory`, or where that is missing from the `history` that the model was shown."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from watchbill.events import Event, Message, Prompt, RunStarted, Usage
+from watchbill.patterns import regex
+from watchbill.readers.base import text_of
+from watchbill.readers.documents import Json, cost_of, count_of, field, items_of, json_in, objects_in, text_field
+from watchbill.readers.source import Damage
+from watchbill.readers.swe_agent.commands import Place, command_events
+
+_PROMPT_LINES = regex(r"\(Open file: ([^\n]*)\)\s*\(Current directory: ([^\n]*)\)\s*bash-\$\s*\Z")
+_UPLOADED = regex(r"<uploaded_files>\s*(/[^\n<]*)")
+_NO_OUTPUT = "Your command ran successfully and did not produce any output."  # It is said whatever the status was.
+
+
+class _Step(Struct, gc=False):
+    action: str | None
+    observation: str | None
+    thought: str | None = None
+    state: str | Json | None = None
+
+
+class _Item(Struct, gc=False):
+    role: str
+    content: str | list[Any] | None
+    thought: str | None = None
+    action: str | None = None
+    is_demo: bool | None = None
+
+
+def attempts_in(document: Json, name: str) -> Iterator[Event]:
+    """With retries each attempt starts from a fresh checkout, and the best one is repeated at the top level."""
+    attempts = objects_in(document.get("attempts")) or [document]
+    for number, attempt in enumerate(attempts, 1):
+        yield from _attempt(attempt, name if len(attempts) == 1 else f"{name}/attempt-{number}")
+
+
+def _attempt(document: Json, run: str) -> Iterator[Event]:
+    history, trajectory = (
+        value if isinstance(value := document.get(key), list) else [] for key in ("history", "trajectory")
+    )
+    asked = (item for item in objects_in(history) if item.get("role") == "user" and not item.get("is_demo"))
+    task = text_of(next(asked, {}).get("content"))
+    steps = items_of(trajectory, _Step) if trajectory else list(_steps_in(history))
+    place = _start(task, steps)
+    yield RunStarted(run, 1, cwd=place.folder, unit="step" if trajectory else "message")
+    if task:
+        yield Prompt(run, 1, task)
+    for line, step in steps:
+        if isinstance(step, Damage):
+            yield step.gap(run, line, "step" if trajectory else "message")
+            continue
+        if step.thought:
+            yield Message(run, line, step.thought)
+        # Before version 1 the state was JSON text, taken before the action; now it is an object, taken after it.
+        if isinstance(step.state, str):
+            place = _place(json_in(step.state), place)
+        if command := (step.action or "").strip():
+            yield from command_events(run, line, command, step.observation, place)
+        if isinstance(step.state, dict):
+            place = _place(step.state, place)
+    stats = field(document, "info", "model_stats")
+    model = text_field(json_in(document.get("replay_config")), "agent", "model", "name")
+    tokens = count_of(field(stats, "tokens_sent")), count_of(field(stats, "tokens_received"))
+    yield Usage(run, len(steps), model, *tokens, cost=cost_of(field(stats, "instance_cost")))
+
+
+def _start(task: str, steps: list[tuple[int, _Step | Damage]]) -> Place:
+    if shown := _PROMPT_LINES.search(task[-1000:]):
+        return Place(shown[2])
+    if uploaded := _UPLOADED.search(task):
+        return Place(uploaded[1].strip())
+    states = (json_in(step.state) for _, step in steps if isinstance(step, _Step))
+    return Place(text_field(next(states, None), "working_dir"))
+
+
+def _place(state: object, before: Place) -> Place:
+    file = text_field(state, "open_file")
+    return Place(text_field(state, "working_dir") or before.folder, before.file if file in ("", "n/a") else file)
+
+
+def _steps_in(history: list[Any]) -> Iterator[tuple[int, _Step | Damage]]:
+    items = items_of(history, _Item)
+    for (line, item), (_, following) in zip(items, [*items[1:], (0, None)], strict=False):
+        if isinstance(item, Damage):
+            yield line, item
+        elif item.role == "assistant" and not item.is_demo:
+            step = _Step(item.action, None, item.thought if item.action else item.thought or text_of(item.content))
+            if isinstance(following, _Item) and following.role in ("user", "tool"):
+                text = text_of(following.content).removeprefix("OBSERVATION:\n").removeprefix("Observation: ")
+                if shown := _PROMPT_LINES.search(text, max(0, len(text) - 1000)):
+                    text, step.state = text[: shown.start()], {"open_file": shown[1], "working_dir": shown[2]}
+                step.observation = text.removeprefix(_NO_OUTPUT)
+            yield line, step
