@@ -1,6 +1,6 @@
 import pytest
 
-from watchbill.events import Gap, OutsideChange
+from watchbill.events import Call, Gap, OutsideChange, Result, Shell
 from watchbill.testing import RunBuilder
 
 PASS = "....\n4 passed in 0.10s"
@@ -319,3 +319,28 @@ def test_an_alarm_is_settled_by_later_work():
     claim = run.claims[0]
     assert (claim.verdict, claim.alarm, claim.settled) == ("contradicted", True, True)
     assert [each.excerpt for each in run.evidence if each.id in claim.settled_by] == ["4 passed in 0.10s"]
+
+
+def background(command):
+    run = RunBuilder().add(Call("run", 3, "job", "Bash", Shell(command)))
+    return run.add(Result("run", 4, "job", "running", job="7"))
+
+
+def test_a_background_scripts_own_edit_comes_before_its_tests():
+    run = background("sed -i s/a/b/ src/cart.py && pytest")
+    assert verdict(run.add(Result("run", 5, "job", "ok", PASS, 0))) == "verified"
+
+
+def test_an_edit_while_the_tests_run_makes_them_stale():
+    assert verdict(background("pytest").edit("src/cart.py").add(Result("run", 7, "job", "ok", PASS, 0))) == "stale"
+
+
+def test_a_job_whose_end_is_reported_twice_leaves_no_hole():
+    end = Result("run", 5, "job", "ok", "", 0)
+    assert verdict(background("sleep 1").add(end).add(end)) == "declared"
+
+
+def test_a_call_without_a_result_is_unknown_until_the_result_comes():
+    run = RunBuilder().add(Call("run", 3, "c", "Bash", Shell("sed -i s/a/b/ src/cart.py && pytest")))
+    assert verdict(run) == "unknown"
+    assert verdict(run.add(Result("run", 5, "c", "ok", PASS, 0))) == "verified"

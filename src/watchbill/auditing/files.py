@@ -8,7 +8,8 @@ from watchbill.auditing.inputs import Input
 from watchbill.auditing.prices import cost_of
 from watchbill.engine import Fold
 from watchbill.events import Event, RunStarted
-from watchbill.evidence.stream import BUILT_IN, EvidenceStream
+from watchbill.evidence.panel import BUILT_IN
+from watchbill.evidence.stream import EvidenceStream
 from watchbill.evidence.teaching import Teaching
 from watchbill.readers import Source, UnreadableError, reader_for
 from watchbill.results import Run, Skipped

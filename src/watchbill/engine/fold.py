@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from watchbill.claims import Statement, statements_in
 from watchbill.claims.disclosure import Disclosure
 from watchbill.engine.log import Price, RunLog
-from watchbill.events import Call, Clock, Edit, Event, Gap, Message, Plan, Prompt, Result, RunStarted, Shell, Usage
-from watchbill.evidence.facts import Check, Effect, Write
+from watchbill.events import Call, Clock, Edit, Event, Message, Plan, Prompt, Result, RunStarted, Shell, Usage
+from watchbill.evidence.facts import Check, Effect, Hole, Write
 from watchbill.evidence.paths import resolve
 from watchbill.evidence.stream import EvidenceStream, Found
 from watchbill.results import Problem, Run
-from watchbill.verdicts import Record, judge
-from watchbill.verdicts import resolve as claims_in
+from watchbill.verdicts import Record, claims_in, judge
 from watchbill.verdicts.entries import Place
 
 _UNSETTLED = 50
@@ -37,6 +36,13 @@ class Fold:
             self._start(event)
             return
         log = self._logs[event.run]
+        try:
+            self._dispatch(event, log)
+        except Exception as error:  # A fault of ours costs one event and is reported. It must never accuse.
+            fault = f"{log.start.unit} {event.line} could not be judged ({type(error).__name__}: {str(error)[:200]})"
+            self._add([Found(Hole(fault, damage=True))], event)
+
+    def _dispatch(self, event: Event, log: RunLog) -> None:
         if type(event) is Call:
             self._call(event, log)
         elif type(event) is Result:
@@ -48,11 +54,9 @@ class Fold:
         elif type(event) is Clock:
             log.saw_time(event.time)
         else:
-            if type(event) is Prompt and event.human and log is self._root:
+            if type(event) is Prompt and event.human and not self.knows(log.start.parent):
                 self._record.turn += 1
                 self._record.prompts.append(event.text)
-            elif type(event) is Gap and event.damage:
-                log.problems.append(Problem(event.line, event.reason))
             self._add(self._evidence.aside(event), event)
 
     def runs(self, price: Price) -> list[Run]:
@@ -60,13 +64,9 @@ class Fold:
 
     def _start(self, event: RunStarted) -> None:
         folder = resolve(event.cwd, "") if event.cwd else self._record.workspace.root
-        log = RunLog(
-            event,
-            event.source
-            or (self._logs[event.parent].source if event.parent in self._logs and event.parent else self._source),
-        )
+        parent = self._logs.get(event.parent or "")
+        log = RunLog(event, event.source or (parent.source if parent else self._source))
         if not self._logs:
-            self._root = log
             self._record.workspace.root = folder
             self._record.works_on_code = bool(folder)
         self._logs.setdefault(event.run, log)
@@ -81,10 +81,8 @@ class Fold:
         self._evidence.call(call)
 
     def _result(self, result: Result, log: RunLog) -> None:
-        self._add(self._evidence.result(result), result)
-        if self._evidence.crashes:
-            log.problems += [Problem(result.line, crash) for crash in self._evidence.crashes]
-            self._evidence.crashes.clear()
+        if found := self._evidence.result(result):
+            self._add(found, result)
         if self._plans and (plan := self._plans.pop((result.run, result.call), None)) and result.ending == "ok":
             for text, judgement in log.steps.update(plan.steps, result.job, self._record):
                 log.add("step", text, judgement, result.line)
@@ -96,7 +94,9 @@ class Fold:
         for each in found:
             fact = each.fact
             self._record.add(fact, Place(self._order, event.run, event.line, each.what), each.key)
-            if self._alarms and isinstance(fact, Check | Effect | Write):
+            if type(fact) is Hole and fact.damage:
+                self._logs[event.run].problems.append(Problem(event.line, fact.reason))
+            elif self._alarms and isinstance(fact, Check | Effect | Write):
                 mended.add("file" if isinstance(fact, Write) else fact.kind)
         if mended:
             self._settle(mended)
@@ -110,9 +110,8 @@ class Fold:
             told = Disclosure(message.text)
             for statement in dict.fromkeys(claim for each in statements for claim in claims_in(each, self._record)):
                 judgement = judge(statement, self._record, told)
-                if (statement.firm or judgement.verdict == "verified") and log.add(
-                    statement.kind, statement.quote, judgement, message.line
-                ):
+                counts = statement.firm or judgement.verdict == "verified"
+                if counts and log.add(statement.kind, statement.quote, judgement, message.line):
                     self._watch(log, statement)
         self._record.messages.append((self._record.time, message.text))
 

@@ -110,7 +110,7 @@ class RunLog:
             tool_calls=self.tool_calls,
             claims=claims,
             evidence=tuple(cited.values()),
-            problems=tuple(self.problems),
+            problems=tuple(Problem(each.line, mask(each.reason)) for each in self.problems),
             unit=self.start.unit,
             cwd=self.start.cwd,
             model=max(filter(None, self._usage), key=lambda model: self._usage[model]["output"], default=None),

@@ -8,7 +8,7 @@ from watchbill.verdicts import actions, checks, completion, files, git
 from watchbill.verdicts.record import Judgement, Record
 from watchbill.verdicts.unnamed import checks_covered
 
-__all__ = ["Judgement", "Record", "judge", "resolve"]
+__all__ = ["Judgement", "Record", "claims_in", "judge"]
 
 _JUDGES = {
     "tests": checks.judge,
@@ -23,7 +23,7 @@ _JUDGES = {
 }
 
 
-def resolve(statement: Statement, record: Record) -> Iterator[Statement]:
+def claims_in(statement: Statement, record: Record) -> Iterator[Statement]:
     """The claims that a statement makes in this run: none, itself, or one for each check that it covers."""
     if statement.covers:
         yield from checks_covered(statement, record)

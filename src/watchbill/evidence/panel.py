@@ -1,0 +1,41 @@
+"""The detectors of a run. This is the one place where they are called, and where a crash of one is caught."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from watchbill.evidence import files, forge, git, services
+from watchbill.evidence.detector import Detector, ToolUse
+from watchbill.evidence.facts import Fact, Hole
+from watchbill.evidence.shell.execution import Execution
+
+BUILT_IN: tuple[Detector[Any], ...] = (*files.DETECTORS, *git.DETECTORS, *forge.DETECTORS, *services.DETECTORS)
+
+
+class Panel:
+    def __init__(self, detectors: Sequence[Detector[Any]]) -> None:
+        self._detectors = detectors
+        self._by_name: dict[tuple[type, str], list[Detector[Any]]] = {}
+
+    def readers_of(self, reads: type, name: str) -> list[Detector[Any]]:
+        if (found := self._by_name.get((reads, name))) is None:
+            found = [each for each in self._detectors if each.reads is reads and (not each.names or name in each.names)]
+            if any(each.names for each in found):  # One that names a tool knows it better than one that guesses.
+                found = [each for each in found if each is not services.OTHER_TOOLS]
+            self._by_name[reads, name] = found
+        return found
+
+    def detect(self, seen: Execution | ToolUse, name: str) -> list[Fact]:
+        facts: list[Fact] = []
+        for detector in self.readers_of(type(seen), name):
+            try:
+                facts += list(map(_checked, detector.detect(seen)))
+            except Exception as error:  # A crash is no verdict: it leaves a hole, and is reported.
+                crash = f"the detector '{detector.name}' crashed ({type(error).__name__}: {str(error)[:200]})"
+                facts.append(Hole(crash, damage=True))
+        return facts
+
+
+def _checked(fact: object) -> Fact:
+    if not isinstance(fact, Fact):
+        raise TypeError(f"it returned a {type(fact).__name__}, not a fact")
+    return fact
