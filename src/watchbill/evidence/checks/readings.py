@@ -5,16 +5,23 @@ from typing import Any
 
 from msgspec import Struct
 
-from watchbill.evidence.checks.summaries import LINE_START, SUMMARIES, Meaning
+from watchbill.evidence.checks.summaries import SUMMARIES, Meaning
 from watchbill.patterns import index, regex
 
 _MAX_NAMES = 2000
+_ASIDES = frozenset(("hint", "count", "skip", "undo"))
+# Indentation, and what task runners put before each line: `[lint:go] `, `web:test: `, `apps/web test: `, `[INFO] `.
+# With these taken off first, the automaton for all the rows is a third as costly to build.
+_LABEL = r"\[(?!OK\]|ERROR\] Found)[\w@][\w:@/ .-]*+\]|[\w@/-]++:[\w:-]+:|[\w-]++/[\w/-]++ [\w:-]+:"
+_MARGIN = regex(rf"\n(?:{_LABEL})?[ \t]++")
 _NUMBER_FIRST = regex(r"(\d{1,9}) (?:tests? )?([A-Za-z]+)")
 _WORD_FIRST = regex(r"([A-Za-z][A-Za-z ]{0,24}?)[:= ] *(\d{1,9})")
 _COUNTED = index(
     passed="passed pass passing succeeded",
     failed="failed fail failing failure failures error errors exceptions",
     skipped="skipped skip skips pending ignored todo incomplete excluded",
+    expected="xfailed xpassed",
+    deselected="deselected",
     total="total test tests run runs example examples spec specs checks",
 )
 
@@ -47,16 +54,23 @@ class Reading(Struct, gc=False):
         return "tally" in self.said or "pass" in self.said
 
     @property
+    def is_aside(self) -> bool:
+        """Whether it is too little to show that such a checker ran."""
+        return self.said <= _ASIDES
+
+    @property
     def is_empty(self) -> bool:
         if self.passes:
             return not any(self.passes) and not self.passed_names
-        if self.skipped and not self.passed_names:
+        if self.skipped and not self.passed_names and not self.is_failure:
             return True
         return "empty" in self.said and self.said.isdisjoint(("pass", "more"))
 
     @property
     def counts(self) -> tuple[int, ...]:
         """The most telling count first."""
+        if not (self.passes or self.other_counts or self.passed_names or self.passed_units):
+            return ()
         top_level = sum("/" not in name for name in self.passed_names)
         units = len(self.passed_units)
         found = [sum(self.passes), *self.passes, sum(self.passes) + self.skipped, *self.other_counts, top_level]
@@ -71,7 +85,7 @@ def _rows() -> tuple[Any, list[tuple[str, str, Meaning, str]]]:
     rows = [(*key, meaning, pattern) for key, entries in SUMMARIES.items() for meaning, pattern in entries]
     screen = re2.Set.SearchSet(_options())
     for *_, pattern in rows:
-        screen.Add(f"{LINE_START}(?:{pattern})".encode())
+        screen.Add(f"(?m)^(?:{pattern})".encode())
     screen.Compile()
     return screen, rows
 
@@ -87,79 +101,120 @@ def _options() -> Any:
 
 @cache
 def _pattern(source: str) -> tuple[Any, list[tuple[str, int]]]:
+    """A row's pattern, whose first group is the line, and its named groups. A `2` lets a name be used twice."""
     import re2
 
-    pattern = re2.compile(f"{LINE_START}((?:{source}).*)".encode(), _options())
-    return pattern, [(name.decode().rstrip("2"), group - 1) for name, group in pattern.groupindex.items()]
+    pattern = re2.compile(f"(?m)^((?:{source}).*)".encode(), _options())
+    return pattern, [(name.decode().rstrip("2"), group) for name, group in pattern.groupindex.items()]
 
 
 def read_output(output: str) -> list[Reading]:
     if not output:
         return []
-    data = output.encode()
+    data = _MARGIN.sub("\n", "\n" + output).encode(errors="replace")
     screen, rows = _rows()
     readings: dict[tuple[str, str], Reading] = {}
     for row in sorted(screen.Match(data) or ()):
         subject, language, meaning, source = rows[row]
         reading = readings.setdefault((subject, language), Reading(subject, language))
-        pattern, names = _pattern(source)
-        for match in pattern.finditer(data):
-            groups = match.groups()
-            fields = {name: groups[group].decode(errors="replace") for name, group in names if groups[group]}
-            _add_line(reading, meaning, groups[0].decode(errors="replace"), fields)
+        lines = _lines(source, data)
+        if meaning == "last":
+            meaning, lines = "tally", lines[-1:]
+        reading.said.add(meaning)
+        for line, fields in lines:
+            _add_line(reading, meaning, line, fields)
     return list(readings.values())
 
 
+def _lines(source: str, data: bytes) -> list[tuple[str, dict[str, str]]]:
+    """Each line that a row matches, with its fields. Slicing by spans is much quicker than the binding's `groups`."""
+    pattern, names = _pattern(source)
+    lines = []
+    for match in pattern.finditer(data):
+        fields = {}
+        for name, group in names:
+            start, end = match.span(group)
+            if start < end:
+                fields[name] = data[start:end].decode(errors="replace")
+        start, end = match.span(1)
+        lines.append((data[start:end].decode(errors="replace"), fields))
+    return lines
+
+
 def _add_line(reading: Reading, meaning: Meaning, line: str, fields: dict[str, str]) -> None:
-    reading.said.add(meaning)
-    numbers = {name: int(text[:9]) for name, text in fields.items() if name not in ("name", "unit", "skip")}
+    numbers = {name: int(text[:9]) for name, text in fields.items() if name not in ("name", "unit")}
     if meaning == "count":
         reading.other_counts += numbers.values()
-        reading.skipped += "skip" in fields
-        return
-    if meaning in ("tally", "part") and not numbers:
-        numbers = _tally(line)
-    failures, skipped = numbers.get("failed", 0), numbers.get("skipped", 0)
+    elif meaning == "skip":
+        reading.skipped += numbers.get("skipped", 1)
+    elif meaning == "undo":
+        _take_back_pass(reading)
+    else:
+        if meaning in ("tally", "part") and not numbers:
+            numbers = _tally(line)
+        if numbers:
+            _add_numbers(reading, meaning, numbers)
+        if numbers.get("failed") or meaning in ("fail", "hint"):
+            _add_failure(reading, line, fields, is_counted=bool(numbers.get("failed")))
+        else:
+            _add_pass(reading, meaning, line, fields, is_counted=bool(numbers.get("passed")))
+
+
+def _add_numbers(reading: Reading, meaning: Meaning, numbers: dict[str, int]) -> None:
+    failures, skipped, expected = numbers.get("failed", 0), numbers.get("skipped", 0), numbers.get("expected", 0)
     reading.failures += failures
     reading.skipped += skipped
     if meaning == "more":
         reading.other_counts += numbers.values()
     elif "passed" in numbers:
-        reading.passes.append(numbers["passed"] - (skipped if meaning == "pass" else 0))
-    elif "total" in numbers or (skipped and meaning == "tally") or "deselected" in line:
-        reading.passes.append(max(0, numbers.get("total", 0) - failures - skipped))
-    if failures or meaning in ("fail", "hint"):
-        if failures or not reading.bad_line or ("name" in fields and not reading.failed):
-            reading.bad_line = line
-        for key, names in (("name", reading.failed), ("unit", reading.failed_in)):
-            if key in fields and len(names) < _MAX_NAMES:
-                names[fields[key]] = None
-        return
+        reading.passes.append(numbers["passed"])
+        if expected:  # People count expected failures either way.
+            reading.other_counts.append(numbers["passed"] + expected)
+    elif "total" in numbers:
+        reading.passes.append(max(0, numbers["total"] - failures - skipped))
+        if expected:
+            reading.other_counts.append(reading.passes[-1] - expected)
+    elif meaning == "tally" and (skipped or "deselected" in numbers):
+        reading.passes.append(expected)
+
+
+def _add_failure(reading: Reading, line: str, fields: dict[str, str], is_counted: bool) -> None:
+    is_first_name = "name" in fields and not reading.failed
+    if is_counted or is_first_name or not reading.bad_line:
+        reading.bad_line = line
+    for key, names in (("name", reading.failed), ("unit", reading.failed_in)):
+        if key in fields and len(names) < _MAX_NAMES:
+            names[fields[key]] = None
+
+
+def _add_pass(reading: Reading, meaning: Meaning, line: str, fields: dict[str, str], is_counted: bool) -> None:
     if meaning == "empty":
         reading.idle_units += "unit" in fields
-    else:
-        for key, passed in (("name", reading.passed_names), ("unit", reading.passed_units)):
-            if key in fields and len(passed) < _MAX_NAMES:
-                passed.append(fields[key])
-    if (
-        not reading.good_line
-        or numbers.get("passed")
-        or meaning == "pass"
-        or (meaning == "more" and not reading.passes)
-    ):
+    elif "name" in fields:
+        reading.passed_names.append(fields["name"])
+    if meaning != "empty" and "unit" in fields and len(reading.passed_units) < _MAX_NAMES:
+        reading.passed_units.append(fields["unit"])
+    is_best_so_far = is_counted or meaning == "pass" or (meaning == "more" and not reading.passes)
+    if is_best_so_far or not reading.good_line:
         reading.good_line = line
+
+
+def _take_back_pass(reading: Reading) -> None:
+    if reading.passes:
+        reading.passes[-1] = max(0, reading.passes[-1] - 1)
+        reading.skipped += 1
+    elif len(reading.passed_units) == 1:
+        reading.passes.append(0)
 
 
 def _tally(line: str) -> dict[str, int]:
     """The numbers of "3 passed, 1 failed", or of "Tests run: 4, Failures: 1"."""
-    line = line[:300].replace("expected failures", "xfail")
+    line = line[:300].replace("expected failures", "xfailed").replace("unexpected successes", "failures")
     number_first = [(word, number) for number, word in _NUMBER_FIRST.findall(line)]
     is_number_first = any(word.lower() in _COUNTED for word, _ in number_first)
     pairs = number_first if is_number_first else [(name.split()[-1], n) for name, n in _WORD_FIRST.findall(line)]
     numbers: dict[str, int] = {}
     for word, number in pairs:
         if name := _COUNTED.get(word.lower()):
-            numbers[name] = int(number) + (numbers.get(name, 0) if name == "failed" else 0)
-    if "tests failed" in line or "test failed" in line:
-        numbers.setdefault("failed", 1)
+            numbers[name] = int(number) + (numbers.get(name, 0) if name != "total" else 0)
     return numbers

@@ -1,6 +1,6 @@
 """The programs that check code. A runner is one row; `summaries` has the lines that it prints."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -11,7 +11,10 @@ Facet = Literal["", "lint", "types", "format"]
 
 
 class Runner(Struct, frozen=True, gc=False):
-    """`silent` ones print nothing when all is well. A `lister` exits 0 either way, and fails by printing."""
+    """`silent` ones print nothing when all is well, and `padded` ones put blank lines around their faults.
+
+    A `lister` exits 0 either way, and fails by printing.
+    """
 
     name: str
     language: str
@@ -20,9 +23,10 @@ class Runner(Struct, frozen=True, gc=False):
     silent: bool = False
     lister: bool = False
     compiles: bool = False
+    padded: bool = False
 
 
-# language | what it is | traits | commands. A `formatter` checks only when it is given one of CHECK_ONLY.
+# language | what it is | traits | commands. A `formatter` checks only when it is given an option to.
 _TABLE = """
 python | tests     |                 | pytest, py.test, unittest, nose2, nosetests, trial, ward, behave, doctest, stestr
 python | tests     |                 | manage.py test, django test, django-admin test, runtests.py, setup.py test
@@ -31,12 +35,12 @@ python | lint      |                 | ruff check, ruff, pylint, bandit, lint-im
 python | lint      | silent          | flake8, pyflakes, pycodestyle, pydocstyle
 python | types     |                 | mypy, pyright, basedpyright, pyre, ty check, pyrefly check, pytype
 python | formatter |                 | ruff format, black, isort, yapf, autopep8
-python | build     | silent          | py_compile, compileall
+python | build     | silent padded   | py_compile, compileall
 python | build     |                 | build, uv build, poetry build, hatch build, setup.py build, sphinx-build
 python | build     |                 | mkdocs build, maturin build
 js     | tests     |                 | jest, vitest, mocha, ava, tap, jasmine, karma, bun test, deno test, node --test
 js     | tests     |                 | playwright test, cypress run, react-scripts test, ng test, tsx --test, uvu
-js     | lint      | silent          | eslint, stylelint, standard, xo
+js     | lint      | silent padded   | eslint, stylelint, standard, xo
 js     | lint      |                 | biome check, biome lint, biome ci, oxlint, next lint, deno lint, ng lint, knip
 js     | lint      |                 | ultracite check, ultracite lint, ultracite fix
 js     | types     | silent compiles | tsc, vue-tsc, tsgo
@@ -97,41 +101,8 @@ shell  | formatter | silent          | shfmt
        | formatter | silent          | terraform fmt, stylua
 """
 
-CHECK_ONLY = ("--check", "-check", "--diff", "--dry-run", "--verify-no-changes", "--check-only", "--list-different")
-CHECK_ONLY += ("--check-formatted", "--test", "--lint", "--set-exit-if-changed")
-FIXING = ("--fix", "--write", "--apply", "--autocorrect", "-a", "-A", "fix")
-NO_RUN = ("--version", "-V", "--help", "-h", "--init", "--showConfig", "--print-config", "--fixtures", "--markers")
-COLLECT_ONLY = ("--collect-only", "--co", "--listTests", "--list", "-list", "--list-tests", "--dry-run", "--show-only")
-COMPILE_ONLY = ("--no-run", "-DskipTests", "-Dmaven.test.skip")
-SELECTORS = ("-k", "-m", "-run", "--run", "-t", "--testNamePattern", "--test-name-pattern", "--grep", "-g", "--filter")
-SELECTORS += ("-Dtest", "--tests", "-R", "--example", "--testPathPattern", "--package", "-pl", "--workspace", "--test")
-# Options whose value is not a target.
-VALUED = frozenset(
-    """-n -p -c -o -W -j -C -r --maxfail --tb --timeout -timeout -count -tags -parallel --parallel --config --reporter
-    --cov --cov-report --ignore --deselect --rootdir --project --settings --verbosity --features --target --format -bench
-    -coverprofile -ldflags --configuration --test-dir --durations --maxWorkers --manifest-path -f --junitxml --prefix
-    --cwd --dir -skip --environment --pool --logger -scheme -destination""".split()
-)
 
-# These run a named task. A task's name says what it checks; its output may say more.
-TASK_RUNNERS = {
-    **dict.fromkeys(("npm", "pnpm", "yarn", "bun", "turbo", "nx", "lerna", "deno", "gulp", "grunt"), "js"),
-    **dict.fromkeys(("tox", "nox", "poe", "hatch", "pdm", "invoke", "inv"), "python"),
-    **dict.fromkeys(("mvn", "mvnw", "gradle", "gradlew", "ant"), "jvm"),
-    **dict.fromkeys(("make", "gmake", "just", "mise", "task", "mage", "pixi", "moon", "ninja"), ""),
-    "rake": "ruby",
-    "composer": "php",
-}
-_TASK_WORDS = {
-    "tests": "test tests spec specs e2e unit integration coverage cov pytest jest vitest unittest t",
-    "lint": "lint linter linting eslint ruff clippy vet checkstyle rubocop phpstan detekt ktlint analyze analyse biome",
-    "types": "typecheck typechecks types type tsc mypy pyright typing",
-    "build": "build compile bundle assemble package classes",
-    "formatter": "fmt format formatting prettier spotless",
-}
-TASK_MEANINGS = {word: meaning for meaning, text in _TASK_WORDS.items() for word in text.split()}
-
-
+@lru_cache(maxsize=256)
 def runner_for(name: str, language: str, meaning: str, traits: str = "") -> Runner:
     kinds: dict[str, tuple[CheckKind, Facet]] = {
         "tests": ("tests", ""),
@@ -141,7 +112,7 @@ def runner_for(name: str, language: str, meaning: str, traits: str = "") -> Runn
         "formatter": ("lint", "format"),
     }
     kind, facet = kinds[meaning]
-    return Runner(name, language, kind, facet, "silent" in traits, "lister" in traits, "compiles" in traits)
+    return Runner(name, language, kind, facet, **dict.fromkeys(traits.split(), True))
 
 
 @cache

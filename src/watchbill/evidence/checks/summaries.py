@@ -4,58 +4,71 @@ What a line means:
     tally    its numbers say how many passed, failed and were skipped; `part` is a tally that lacks the failures
     pass     the check, or the `unit` or test `name` in it, passed; `more` is a pass that later lines could undo
     fail     the check failed; `hint` is a failure that passing runs print too, so a summary overrules it
+    last     a tally that nested suites repeat, so that only the last one counts
     empty    no test ran
+    skip     a test, or a number of them, was skipped; `undo` is a skip that an earlier row took for a pass
     count    its numbers count something else than tests, such as files
 """
 
 from typing import Literal
 
-Meaning = Literal["tally", "part", "pass", "more", "fail", "hint", "empty", "count"]
+Meaning = Literal["tally", "part", "pass", "more", "fail", "hint", "last", "empty", "skip", "undo", "count"]
 
 _TIME = r"[\d.]+ ?(?:m?s|seconds)"
+_UNITTEST_NOTES = r"(?:skipped=(?P<skipped>\d+),? ?)?(?:expected failures=(?P<expected>\d+))?.*"
+_GO_COVERAGE = r"(?:\s+coverage: (?:\[no statements\]|[^\[\n]*))?"
 
-# By what is checked and its language, then (meaning, pattern). A pattern starts where a line's text does.
+# By what is checked and its language, then (meaning, pattern). A pattern sees lines without their margins.
 SUMMARIES: dict[tuple[str, str], tuple[tuple[Meaning, str], ...]] = {
     ("tests", "python"): (
-        (
-            "tally",
-            rf"(?:=+ )?(?:tests finished: )?\d+ (?:passed|failed|skipped|deselected|xfailed|errors?)\b.* in {_TIME}",
-        ),
-        ("tally", r"=+ tests finished: .*"),
+        ("tally", rf"(?:=+ )?\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|errors?)\b.* in {_TIME}"),
+        ("tally", r"(?:=+ )?tests finished: \d"),
+        ("more", r"[sx]*\.[.sx]* +\[100%\]$"),
+        ("hint", r"=+ (?:FAILURES|ERRORS) =+$"),
         ("empty", r"(?:=+ )?no tests ran|NO TESTS RAN|Ran 0 tests in"),
         ("hint", r"(?:FAILED|ERROR) (?P<unit>[^\s:]+\.py)(?:::(?:\w+::)*(?P<name>\w+))?"),
         ("more", r"(?P<unit>\S+\.py)::(?:\w+::)*(?P<name>\w+)\S* PASSED"),
         ("count", r"Ran (?P<total>\d+) tests? in [\d.]+s$"),
-        ("pass", r"Ran (?P<passed>[1-9]\d*) tests? in [\d.]+s\s+OK(?: \(.*?(?:skipped=(?P<skipped>\d+).*)?\))?$"),
-        ("tally", r"FAILED \((?:failures|errors)=.*"),
+        ("pass", rf"Ran (?P<total>[1-9]\d*) tests? in [\d.]+s\s+OK(?: \({_UNITTEST_NOTES}\))?$"),
+        ("tally", r"FAILED \((?:failures|errors|skipped|expected failures|unexpected successes)="),
         ("hint", r"(?:FAIL|ERROR): (?P<name>\w+) \((?P<unit>[\w.]+)\)"),
-        ("fail", r"!+ Interrupted: \d+ errors? during|ImportError while loading conftest"),
+        ("fail", r"!+ Interrupted: \d+ errors? during|ImportError while loading conftest|DO \*NOT\* COMMIT"),
     ),
     ("tests", "js"): (
         ("tally", r"Tests:? +\d+ (?:passed|failed|skipped|todo)\b.*"),
         ("count", r"(?:Test Suites:|Test Files) +(?P<total>\d+) passed"),
         ("fail", r"(?:Test Suites:|Test Files) +[1-9]\d* failed|Errors +[1-9]\d* errors?$"),
-        ("empty", r"No tests? (?:files )?found|Tests +no tests|The following filters did not match any test"),
+        ("empty", r"(?:Error: )?No tests? (?:files )?found|Tests +no tests|The following filters did not match any"),
+        ("empty", r"error: regex .* matched 0 tests"),
+        ("fail", r"# Unhandled error between tests|0 fail\n\d+ errors?$|Exception during run: "),
+        ("fail", r"(?:#|ℹ) cancelled [1-9]"),
+        ("fail", r"(?P<failed>[1-9]\d*) failed\n(?:\S.* › |\d+ (?:passed|flaky|skipped))"),
+        ("hint", r"✖ failing tests:|not ok \d+ - (?P<name>[^#\n]+)$"),
+        ("skip", r"(?P<skipped>\d+) (?:skip|skipped|pending)$|(?:#|ℹ) skipped (?P<skipped2>\d+)$"),
         ("hint", r"FAIL +(?:\|\S+\| +)?(?P<unit>\S+\.[cm]?[jt]sx?)(?: > (?:.* > )?(?P<name>.+))?"),
         ("hint", r"(?:● (?:.* › )?(?P<name>[^C].*)|\(fail\) (?:.* > )?(?P<name2>.+?)(?: \[[\d.]+m?s\])?)$"),
         ("more", r"(?:PASS|✓) +(?P<unit>\S+\.(?:test|spec)\.[cm]?[jt]sx?)(?: +\((?P<total>\d+) tests?)?"),
         ("part", r"\d+ (?:pass|passing(?: \(\w+\))?|tests? passed)$|(?:#|ℹ) pass \d+$"),
         ("tally", r"\d+ (?:fail|failing|tests? failed)$|(?:#|ℹ) fail \d+$"),
-        ("tally", r"\d+ passed \([\d.]+m?s?\)$|\d+ failed$|(?:ok|FAILED) \| \d+ passed.*|\d+ specs?, \d+ failures?.*"),
+        ("part", r"\d+ passed \([\d.]+m?s?\)$"),
+        ("tally", r"(?:ok|FAILED) \| \d+ passed.*|\d+ specs?, \d+ failures?.*"),
         ("count", r"Ran (?P<total>\d+) tests? across (?P<files>\d+) files?"),
     ),
     ("tests", "go"): (
         ("empty", r"ok +\t\S+\t.*\[no tests to run\]|\? +\t(?P<unit>\S+)\t\[no test files\]"),
-        ("more", r"ok\s+(?P<unit>[\w./-]+)\s+(?:\(cached\)|[\d.]+s)(?:\s+coverage.*)?$"),
+        ("more", rf"ok\s+(?P<unit>[\w./-]+)\s+(?:\(cached\)|[\d.]+s){_GO_COVERAGE}$"),
+        ("undo", r"testing: warning: no tests to run\nPASS\nok\s+\S+\s+[\d.]+s$"),
         ("more", r"--- PASS: (?P<name>\S+)"),
-        ("count", r"--- SKIP: (?P<skip>\S+)"),
-        ("fail", r"--- FAIL: (?P<name>\S+)|FAIL\s+(?P<unit>[\w./-]+)\s+(?:[\d.]+s|\[\w+ failed\])|FAIL$"),
+        ("skip", r"--- SKIP: "),
+        ("fail", r"--- FAIL: (?P<name>\S+)|FAIL\s+(?P<unit>[\w./-]+)\s+(?:[\d.]+s|\[\w+ failed\])"),
+        ("fail", r'\{"Time":"[^"]*","Action":"fail"'),
+        ("hint", r"FAIL$"),
         ("tally", r"DONE \d+ tests.*"),
     ),
     ("tests", "rust"): (
         ("part", r"test result: ok\. \d+ passed.*"),
         ("tally", r"test result: FAILED\..*|Summary \[.*\] +[\d/]+ tests? run:.*"),
-        ("fail", r"test (?P<name>\S+) \.\.\. FAILED|error: test failed"),
+        ("fail", r"test (?P<name>\S+) \.\.\. FAILED|error: (?:(?:doc)?test|\d+ targets?) failed"),
         ("more", r"test (?P<name>\S+) \.\.\. ok$"),
     ),
     ("tests", "jvm"): (
@@ -64,6 +77,7 @@ SUMMARIES: dict[tuple[str, str], tuple[tuple[Meaning, str], ...]] = {
         ("fail", r"\d+ tests? completed, (?P<failed>\d+) failed|> Task \S*[tT]est FAILED|.*There are test failures"),
         ("hint", r"(?P<unit>[\w.]+) > (?P<name>.+?)(?:\(\))? FAILED$|(?P<unit2>\w+Tests?)\.(?P<name2>\w+):\d+ "),
         ("empty", r"No tests to run|Tests are skipped|> Task :test NO-SOURCE"),
+        ("more", r"> Task \S*:test(?:\w*UnitTest)?(?: UP-TO-DATE| FROM-CACHE)?$"),
         ("tally", r"Tests: succeeded \d+.*"),
     ),
     ("tests", "dotnet"): (
@@ -84,12 +98,12 @@ SUMMARIES: dict[tuple[str, str], tuple[tuple[Meaning, str], ...]] = {
         ("empty", r"No tests executed!"),
     ),
     ("tests", "swift"): (
-        ("tally", r"Executed \d+ tests?, with .*failures?"),
+        ("last", r"Executed \d+ tests?, with .*failures?"),
+        ("count", r"Executed (?P<total>\d+) tests?, with "),
+        ("empty", r"\S+ +Test run with 0 tests|warning: No matching test cases were run"),
         ("pass", r"\S+ +Test run with (?P<passed>[1-9]\d*) tests? .*passed after|\*\* TEST SUCCEEDED"),
-        (
-            "fail",
-            r"\S+ +Test run with \d+ tests? .*failed after|\*\* TEST FAILED|Test Case '.*?(?P<name>\w+)\]?' failed",
-        ),
+        ("fail", r"\S+ +Test run with \d+ tests? .*failed after|\*\* TEST FAILED"),
+        ("fail", r"Test Case '.*?(?P<name>\w+)\]?' failed"),
     ),
     ("tests", "c"): (
         ("tally", r"\d+% tests passed, (?P<failed>\d+) tests? failed out of (?P<total>\d+)"),
@@ -98,19 +112,19 @@ SUMMARIES: dict[tuple[str, str], tuple[tuple[Meaning, str], ...]] = {
         ("tally", r"\[  FAILED  \] (?P<failed>\d+) tests?|Fail: +\d+ *$|# FAIL: +\d+|test cases: +\d+ \|.*"),
         ("hint", r"\[  FAILED  \] (?P<name>\w+\.\w+)|\d+ - (?P<name2>\S+) \((?:Failed|SEGFAULT|Timeout)\)"),
         ("pass", r"All tests passed \(\d+ assertions? in (?P<passed>\d+) test cases?\)"),
+        ("undo", r"\d+ - \S+ \(Skipped\)$"),
         ("empty", r"No tests were found!!!"),
     ),
     ("tests", ""): (
-        (
-            "tally",
-            r"(?:\d+ doctests?, )?\d+ tests?, \d+ failures?.*|(?:\w+: )?\d+ passed, \d+ failed(?:, \d+ skipped)?$",
-        ),
+        ("tally", r"(?:\d+ doctests?, )?\d+ tests?, \d+ failures?"),
+        ("tally", r"(?:\w+: )?\d+ passed, \d+ failed(?:, \d+ skipped)?$"),
         ("pass", r"\d\d:\d\d \+(?P<passed>\d+).*: All tests passed!|Result: PASS$"),
         ("fail", r"\d\d:\d\d \+\d+.* -(?P<failed>\d+): Some tests failed|Result: FAIL$"),
     ),
     ("lint", "python"): (
         ("pass", r"All checks passed!|Your code has been rated at 10\.00|Found \d+ errors? \(\d+ fixed, 0 remaining"),
         ("fail", r"(?P<unit>\S+\.pyi?):\d+:\d+: [A-Z]{1,4}\d{2,4}\b|\[\*\] \d+ fixable with"),
+        ("hint", r"[A-Z]{1,4}\d{3,4} .*\n--> (?P<unit>\S+\.pyi?):\d"),
     ),
     ("types", "python"): (
         ("pass", r"Success: no issues found|0 errors, \d+ warnings?, \d+ (?:informations?|notes?)"),
@@ -120,15 +134,17 @@ SUMMARIES: dict[tuple[str, str], tuple[tuple[Meaning, str], ...]] = {
     ("format", ""): (
         ("pass", r"\d+ files? (?:already formatted|would be left unchanged)|All matched files use Prettier"),
         ("fail", r"\d+ files? would be reformatted|Code style issues (?:were )?found|Diff in \S+"),
+        ("fail", r"\d+ files? would fail to reformat|Error occurred when checking code style"),
     ),
     ("lint", "js"): (
-        ("more", r"Checked \d+ files? in \S+ (?:No fixes applied|Fixed \d+ files?)"),
-        ("pass", r"✔ No ESLint warnings or errors|✖ \d+ problems? \(0 errors|Found \d+ warnings? and 0 errors"),
+        ("more", r"Checked \d+ files? in \S+ (?:No fixes applied|Fixed \d+ files?)|✖ \d+ problems? \(0 errors"),
+        ("pass", r"✔ No ESLint warnings or errors|Found \d+ warnings? and 0 errors"),
         ("fail", r"✖ \d+ problems? \((?P<failed>[1-9]\d*) errors?|ESLint found too many warnings|\d+:\d+ +error  "),
         ("fail", r"× Some (?:errors|warnings) were emitted|Found \d+ warnings? and [1-9]\d* errors?"),
     ),
     ("types", "js"): (
         ("fail", r"(?:(?P<unit>\S+?)[(:]\d+[,:]\d+\)?:? (?:- )?)?error TS\d+"),
+        ("fail", r"Found [1-9]\d* errors? in (?:the same file|\S+\.[cm]?tsx?:)"),
         ("pass", r"Found 0 errors\. Watching|svelte-check found 0 errors"),
     ),
     ("lint", "go"): (
@@ -137,6 +153,7 @@ SUMMARIES: dict[tuple[str, str], tuple[tuple[Meaning, str], ...]] = {
     ),
     ("lint", "ruby"): (
         ("pass", r"\d+ files? inspected, no offenses detected"),
+        ("fail", r"\d+ files? inspected, .* more offenses? can be corrected"),
         ("fail", r"\d+ files? inspected, (?P<failed>\d+) offenses? detected(?:, \d+ offenses? autocorrectable)?$"),
     ),
     ("lint", "php"): (
@@ -165,10 +182,11 @@ SUMMARIES: dict[tuple[str, str], tuple[tuple[Meaning, str], ...]] = {
         ("pass", r"BUILD SUCCESS"),
         ("hint", r"BUILD FAIL(?:ED|URE)"),
         ("fail", r"COMPILATION ERROR|> Task \S*compile\w* FAILED|\S+\.java:\d+: error:"),
+        ("hint", r"Failed to execute goal |\[Help 1\] http"),
     ),
     ("build", "dotnet"): (
-        ("pass", r"Build succeeded"),
-        ("fail", r"Build (?:FAILED\.|failed with)|.*: error (?:CS|MSB|NU)\d+"),
+        ("pass", r"Build succeeded|0 Error\(s\)$"),
+        ("fail", r"Build (?:FAILED\.|failed with)|.*: error (?:CS|MSB|NU)\d+|[1-9]\d* Error\(s\)$"),
     ),
     ("build", "js"): (
         ("pass", r"(?:✓ )?(?:built in \d|Compiled successfully)|webpack .*compiled (?:successfully|with \d+ warn)"),
@@ -185,28 +203,22 @@ SUMMARIES: dict[tuple[str, str], tuple[tuple[Meaning, str], ...]] = {
         ("fail", r"\S+\.(?:c|h|cc|cpp|hpp):\d+:\d+: (?:fatal )?error:|collect2: error|ninja: build stopped"),
     ),
     ("build", "python"): (("pass", r"Successfully built \S+\.(?:whl|tar\.gz)|build succeeded[.,]"),),
+    ("build", ""): (("hint", r"(?:Sorry: )?(?:Syntax|Indentation|Tab)Error: "),),
     # A task runner's word that something under it failed, which a pipe can't hide as it does the status.
     ("task", ""): (
         ("fail", r"g?make(?:\[\d+\])?: \*\*\* |npm (?:ERR!|error) (?:Lifecycle|Test failed|code \d|command failed)"),
-        (
-            "fail",
-            r"ERROR task failed|error: script \".*\" exited with|error: Recipe .* failed|ELIFECYCLE|rake aborted!",
-        ),
+        ("fail", r"ERROR task failed|error: script \".*\" exited with|error: [Rr]ecipe .* failed|rake aborted!"),
+        ("fail", "(?:\u2009)?(?:ELIFECYCLE|ERR_PNPM_RECURSIVE_(?:RUN|FAIL))"),
+        ("empty", "(?:\u2009)?ERR_PNPM_NO_SCRIPT|error: (?:[Jj]ustfile does not contain|no such command)"),
+        ("empty", r"Oops! Something went wrong! :\("),
         ("fail", r"error Command failed with exit|task: Failed to run task|ERROR +run failed|evaluation failed :\("),
         ("empty", r"(?:\S+: )*(?:line \d+: |\d+: )?(?:\S+: )?(?:command not found|not found$|No module named \w+$)"),
         ("empty", r"npm (?:ERR!|error) (?:Missing script|code ENOENT|could not determine)|error: Script not found"),
-        (
-            "empty",
-            r"mise ERROR (?:no task|Config files|error parsing)|error: (?:unrecognized subcommand|Failed to spawn)",
-        ),
+        ("empty", r"mise ERROR (?:no task|Config files|error parsing)"),
+        ("empty", r"error: (?:unrecognized subcommand|Failed to spawn)"),
         ("empty", r"make: \*\*\* No (?:rule to make|targets)|\S+ is not recognized as|ERROR: (?:usage:|file or dir)"),
-        (
-            "empty",
-            r"go: (?:cannot find main|go\.mod file not)|.*(?:go-build|golangci-lint)\S*: operation not permitted",
-        ),
+        ("empty", r"go: (?:cannot find main|go\.mod file not)"),
+        ("empty", r".*(?:go-build|golangci-lint)\S*: operation not permitted"),
         ("empty", r"Error: (?:can't load config|unknown flag|parallel golangci)|(?:\S+: )?cd:.*[Nn]o such file"),
     ),
 }
-
-# What task runners put before each line of a task's output: `[lint:go] `, `web:test: `, `[INFO] `.
-LINE_START = r"(?m)^(?:\[[\w:@/ .-]+\] |[\w@/-]+:[\w:-]+: )?[ \t]*"
