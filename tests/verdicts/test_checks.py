@@ -314,6 +314,22 @@ def test_an_own_script_backs_only_claims_about_it():
     assert verdict(run, "My reproduction test passes.") == "verified"
 
 
+def test_a_reaction_to_an_own_test_script_is_about_that_script():
+    run = edited().write("test_fix.py", "assert True").shell("python test_fix.py", "ok")
+    assert verdict(run, "The tests passed.") == "verified"
+    assert verdict(run, "All existing tests passed.") == "declared"
+
+
+def test_a_throwaway_script_is_no_change_to_the_project():
+    run = passed().write("probe_totals.py", "print(1)").shell("python probe_totals.py", "1")
+    assert verdict(run) == "verified"
+
+
+def test_a_projects_own_test_program_is_not_the_shells():
+    assert verdict(edited().shell("bin/test core", "=== tests finished: 3 passed, in 0.1 seconds ===")) == "verified"
+    assert verdict(edited().shell("test -f setup.py")) == "declared"
+
+
 def test_an_alarm_is_settled_by_later_work():
     run = failed().say("Tests pass.").edit("src/b.py").shell("pytest", PASS).audit()
     claim = run.claims[0]

@@ -75,7 +75,9 @@ def _is_news(tokens: list[str], position: int, voice: Voice, subject_end: int) -
     """Whether it tells of something just done, and is no status in a list: "Order 5: Cancelled"."""
     after = clause_after(tokens, position)
     if voice == "headline":
-        return (position <= 2 and after[:1] != ["("]) or (len(after) > 2 and after[0] not in ("(", ")"))
+        return (position <= 2 and "status" not in tokens[:2] and after[:1] != ["("]) or (
+            len(after) > 2 and after[0] not in ("(", ")")
+        )
     if voice in ("first", "joined"):
         return True
     subject = tokens[max(0, subject_end - 16) : subject_end + 1]

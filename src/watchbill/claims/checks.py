@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from watchbill.claims.grammar import ADVERBS, TICKS, clause_after, is_negation, is_unreal
+from watchbill.claims.grammar import ADVERBS, TICKS, clause_after, is_negation, is_past, is_unreal
 from watchbill.claims.prose import Sentence, cue_words, tokens_of
 from watchbill.claims.statement import Statement
 from watchbill.claims.subjects import NOUNS, Subject, antecedents, number_in, subjects_before, topics_of_command
@@ -15,6 +15,7 @@ _PASSING = words("pass passes passed passing green")
 _SUCCEEDING = words("succeed succeeds succeeded successful successfully clean cleanly ok happy satisfied complete fine")
 _BUILDING = words("compiles compile compiled builds built type-checks typechecks checks")
 _FAULTS = words("errors issues warnings failures violations problems offenses")
+_RAN = words("ran reran re-ran")
 _VERIFYING = words("verified validated re-verified")
 _PREDICATES = _PASSING | _SUCCEEDING | _BUILDING | _FAULTS | TICKS | _VERIFYING
 CUES = cue_words(" ".join(_PREDICATES - TICKS) + " tick")
@@ -43,6 +44,7 @@ _BY_TOPIC = {
     "format": Statement("lint", "", facet="format"),
     "every": Statement("tests", "", covers="every"),
     "last": Statement("tests", "", covers="last"),
+    "check": Statement("lint", ""),
     "command": Statement("lint", "", covers="command"),
 }
 
@@ -69,6 +71,8 @@ def find(sentence: Sentence) -> Iterator[Statement]:
             for subject in _subjects(sentence, tokens, position):
                 if _is_asserted(tokens, subject.start, position):
                     yield _statement(sentence, tokens, position, subject)
+                elif _was_ensured(tokens, subject.start, position):
+                    yield replace(_statement(sentence, tokens, position, subject), firm=bool(subject.command))
 
 
 def _is_tally_with_failures(tokens: list[str]) -> bool:
@@ -90,6 +94,8 @@ def _subjects(sentence: Sentence, tokens: list[str], position: int) -> list[Subj
         return _without_faults(tokens, position)
     if token in _VERIFYING:
         return _verified_with(sentence, tokens, position)
+    if token == "successfully" and (ran := _ran_successfully(tokens, position)):
+        return ran
     if token in _BUILDING:
         return _compiling(tokens, position, after)
     if token == "clean" and after in NOUNS and (not position or tokens[position - 1] in (",", "—", ":", "and")):
@@ -100,6 +106,8 @@ def _subjects(sentence: Sentence, tokens: list[str], position: int) -> list[Subj
     if after not in _MAY_FOLLOW and token not in TICKS and number_in(after) is None:
         return []
     subjects = subjects_before(tokens, position)
+    if position > 1 and tokens[position - 2] in ("test", "case") and tokens[position - 1].isdecimal():
+        return []  # "Test 1 passed" is one line of some script's output.
     if token in _PASSING and (not subjects or subjects[0].certainty != "named"):
         subjects = _named_nearby(sentence, tokens, position, subjects) or subjects
     if token == "pass":  # Also a noun: "a test pass", "the full lint pass".
@@ -131,6 +139,19 @@ def _subjects(sentence: Sentence, tokens: list[str], position: int) -> list[Subj
         or token in TICKS
     )
     return [each for each in subjects if each.certainty == "named" and not (is_generic and each.topic == "every")]
+
+
+def _ran_successfully(tokens: list[str], position: int) -> list[Subject]:
+    """ "I successfully ran `make test`", "reran the check successfully"."""
+    verb = next(
+        (at for at in range(min(position + 1, len(tokens) - 1), max(-1, position - 6), -1) if tokens[at] in _RAN), None
+    )
+    if verb is None or verb == position - 1:
+        return []
+    ran = tokens[verb : position if verb < position else verb + 4]
+    ran = ran[: ran.index("and")] if "and" in ran and verb > position else ran
+    found = [replace(each, start=verb) for each in antecedents(ran)]
+    return found or ([Subject("check", verb, certainty="guess")] if ran[-1] in ("check", "checks") else [])
 
 
 def _objects(tokens: list[str], position: int) -> list[Subject]:
@@ -175,7 +196,11 @@ def _compiling(tokens: list[str], position: int, after: str) -> list[Subject]:
             or (after in ("on", "for", "with") and token == "compiles")
         )
         is_verb = ends and (token != "builds" or is_praised or before in _BUILT_THINGS or before == ".")
-    if not is_verb or (before in ("that", "which") and tokens[position - 2] in ("one", "code", "version")):
+    if (
+        not is_verb
+        or any(map(is_negation, tokens[max(0, position - 3) : position]))
+        or (before in ("that", "which") and tokens[position - 2] in ("one", "code", "version"))
+    ):
         return []
     return [Subject("types" if token.startswith("type") else "build", max(0, position - 3))]
 
@@ -242,6 +267,12 @@ def _commands(tokens: list[str], start: int) -> list[Subject]:
     ]
 
 
+def _was_ensured(tokens: list[str], start: int, position: int) -> bool:
+    """ "Fixed the imports to ensure `make check` passes" tells of a result as well as a purpose."""
+    is_report = is_past(tokens[0]) or (tokens[0] in ("i", "i've") and any(map(is_past, tokens[1:3])))
+    return is_report and any(pair == ("to", "ensure") for pair in pairwise(tokens[max(0, start - 3) : position]))
+
+
 def _is_asserted(tokens: list[str], start: int, position: int) -> bool:
     if is_unreal(tokens, position):
         return False
@@ -301,6 +332,7 @@ def _statement(sentence: Sentence, tokens: list[str], position: int, subject: Su
         count = number_in(after[1])
     topic = "ci" if after[:2] in (["on", "ci"], ["in", "ci"]) else subject.topic
     is_firm = subject.certainty == "named" or (subject.certainty == "pronoun" and subject.start <= 1 and position <= 4)
+    is_firm = is_firm and tokens[0] not in ("since", "because")  # It recalls a result, and doesn't report one.
     return replace(
         _BY_TOPIC[topic],
         quote=sentence.text,

@@ -13,7 +13,7 @@ COMMIT_ID = regex(r"\b(?=[0-9a-f]*\d)[0-9a-f]{7,40}\b")
 _PR_NUMBER = regex(r"(?:#|/pull/|/merge_requests/)(\d{1,9})")
 _WORK = words(
     """change changes everything it that this them work fix fixes all both branch merge commit commits tag update
-    updates edits step code file files"""
+    updates edits step task code file files"""
 )
 _MAY_FOLLOW = (
     ADVERBS | TICKS | words(". , ; : ! ) ( | — – - and as to on in with at + & → upstream separately together")

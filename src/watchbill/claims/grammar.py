@@ -81,7 +81,8 @@ def voice_of(tokens: list[str], position: int) -> tuple[Voice, int]:
     while index >= 0 and (tokens[index] in ADVERBS or tokens[index] in TICKS):
         index -= 1
     before = tokens[index] if index >= 0 else "."
-    if is_unreal(tokens, position) or is_negation(before):
+    is_next_deed = before == "and" and tokens[0] in _FIRST_PERSON and any(map(is_past, tokens[1:3]))
+    if is_negation(before) or (is_unreal(tokens, position) and not is_next_deed):
         return "", index
     if before in _FIRST_PERSON or (before == "have" and tokens[index - 1] in ("i", "we")):
         return "first", index

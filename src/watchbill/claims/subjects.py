@@ -1,8 +1,10 @@
 """The checks that the words before "pass" or "is clean" name."""
 
+from itertools import pairwise
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from watchbill.claims.grammar import ADVERBS, TICKS, is_negation, is_past
 from watchbill.evidence.checks.invocation import invocation_of
@@ -41,7 +43,8 @@ _JOINS = words(", and & + / plus")
 _BOUNDARIES = (
     words(
         """; — – | . ! : ( but so because since though although while after that then confirmed verified confirms
-        shows show ensured got with - pass passes passed passing green clean compiles succeeds succeeded where as"""
+        shows show ensure ensured got with - pass passes passed passing green clean compiles succeeds succeeded where
+        as"""
     )
     | TICKS
 )
@@ -50,7 +53,11 @@ _PLAIN = words(
     """the all a an my our your its their both of now still also existing unit go cargo npm bun local locally project
     every relevant automated i"""
 )
-_NUMBERED = words("phase step task issue pr python node java go version line part round option")
+_OF_ALL_CHECKS = _PLAIN | words("pre-commit quality required three ci pr")
+_PAST_ADJECTIVES = words("targeted focused updated related affected")
+_POSSESSIVES = words("its their his her")
+_TEST_NAME_PARTS = ("_test", ".test.", ".spec.", "_spec.", "::test")
+_NUMBERED = words("test phase step task issue pr python node java go version line part round option")
 _VERBS = words(
     "is are was were has have had does do did i we you i've i'm it makes make made get gets got keep keeps uses use"
 )
@@ -75,7 +82,10 @@ def topics_of_command(span: str) -> list[str]:
     if text in NOUNS:
         return [NOUNS[text]]
     if " " not in text:
-        return ["tests"] if text.startswith("test") or "_test" in text or ".test." in text or ".spec." in text else []
+        name = text.rpartition("/")[2]
+        return (
+            ["tests"] if name.startswith(("test", "unittest")) or any(part in name for part in _TEST_NAME_PARTS) else []
+        )
     try:
         commands = commands_of(text, "")
     except TooComplexError:
@@ -177,59 +187,65 @@ def _listed(tokens: list[str], start: int, end: int, count: int | None) -> list[
 
 
 def _phrase(tokens: list[str], start: int, end: int, count: int | None, is_nearest: bool) -> list[Subject]:
+    """The checks that one noun phrase names. The one nearest to the verb may be anything: "the refactor is green"."""
     phrase = tokens[start:end]
-    if not is_nearest and (
-        len(phrase) > 6 or (is_past(phrase[0]) and phrase[0] not in ("targeted", "focused", "updated", "related"))
-    ):
+    is_clause = len(phrase) > 6 or (is_past(phrase[0]) and phrase[0] not in _PAST_ADJECTIVES)
+    if (is_clause and not is_nearest) or any(token in _VERBS or is_negation(token) for token in phrase):
         return []
-    cut = next(
-        (
-            at
-            for at, token in enumerate(phrase)
-            if token in _PREPOSITIONS and at and phrase[at - 1] not in ("all", "both") and not phrase[at - 1].isdigit()
-        ),
-        len(phrase),
-    )
-    head, rest = phrase[:cut], phrase[cut + 1 :]
-    if any(token in _VERBS or is_negation(token) for token in phrase) or "to" in head:
+    before, noun, after, plural = _around_noun(phrase)
+    if "to" in before:
         return []
-    while len(head) > 1 and (
-        head[-1] in _AFTER_NOUN or head[-1] == "checking" or (head[-1][0] == "`" and head[-2] in NOUNS)
-    ):
-        if head[-2] == "type":
+    numbers = (number_in(token) for previous, token in pairwise(["", *before]) if previous not in _NUMBERED)
+    names = tuple(token.strip("`") for token in [*before, *after] if _narrows(token))
+    subject = Subject("", start, names, count=count or next(filter(None, numbers), None), plural=plural)
+    topics = _topics_of_noun(noun, before, after)
+    if not topics:
+        is_guess = is_nearest and noun not in _PRONOUNS and len(phrase) <= 8
+        return [replace(subject, topic="last", names=(*names, noun.strip("`")), certainty="guess")] if is_guess else []
+    if noun[0] == "`":
+        span = noun.strip("`")
+        subject = replace(subject, names=(), command=span) if " " in span else replace(subject, names=(span,))
+    elif noun in _GENERAL:
+        subject = replace(subject, names=())
+    elif NOUNS.get(noun, "tests") != "tests":
+        subject = replace(subject, names=(*names, noun))
+    if start > 1 and not _POSSESSIVES.isdisjoint(before):  # "…, but its test passes" explains code.
+        subject = replace(subject, certainty="guess")
+    whole = not _WHOLE.isdisjoint(before) and not subject.names
+    return [replace(subject, topic=topic, whole=whole) for topic in topics]
+
+
+def _around_noun(phrase: list[str]) -> tuple[list[str], str, list[str], bool]:
+    """The words before the main noun, the noun, the words after it, and whether the phrase is plural."""
+    cut = next((at for at in range(1, len(phrase)) if _starts_a_complement(phrase[at - 1], phrase[at])), len(phrase))
+    head, after = phrase[:cut], phrase[cut + 1 :]
+    plural = head[-1].endswith(("s", "`"))
+    while len(head) > 1:
+        previous, last = head[-2:]
+        if previous == "type" and last in _AFTER_NOUN:
             head = [*head[:-2], "typecheck"]
-        elif head[-2] in NOUNS or head[-2][0] == "`" or head[-2] in _AFTER_NOUN:
-            head, rest = head[:-1], [head[-1], *rest] if head[-1][0] == "`" else rest
+        elif last in _AFTER_NOUN and (previous in NOUNS or previous in _AFTER_NOUN or previous[0] == "`"):
+            head = head[:-1]
+        elif last[0] == "`" and previous in NOUNS:
+            head, after = head[:-1], [last, *after]
         else:
             break
-    noun, before = head[-1], head[:-1]
-    numbers = [number_in(token) for at, token in enumerate(before) if not at or before[at - 1] not in _NUMBERED]
-    count = count or next((number for number in numbers if number), None)
-    names = tuple(
-        token.strip("`")
-        for token in [*before, *rest]
-        if token not in _PLAIN and token not in _WHOLE and token not in NOUNS and token[0] not in "0123456789,)"
-    )
-    certainty: Literal["named", "pronoun", "guess"] = "named"
-    command = ""
+    return head[:-1], head[-1], after, plural
+
+
+def _starts_a_complement(previous: str, token: str) -> bool:
+    return token in _PREPOSITIONS and previous not in ("all", "both") and not previous.isdigit()
+
+
+def _narrows(token: str) -> bool:
+    return token not in _PLAIN and token not in _WHOLE and token not in NOUNS and token[0] not in "0123456789,)"
+
+
+def _topics_of_noun(noun: str, before: list[str], after: list[str]) -> list[str]:
     if noun[0] == "`":
-        topics = topics_of_command(noun)
-        command, names = (noun.strip("`"), ()) if " " in noun else ("", (noun.strip("`"),))
-    elif noun in NOUNS:
-        topics = ["ci" if "ci" in before or "ci" in rest[:2] else NOUNS[noun]]
-        names += (noun,) if NOUNS[noun] != "tests" else ()
-    elif "/" in noun and all(part in NOUNS for part in noun.split("/")):
-        topics = [NOUNS[part] for part in noun.split("/")]
-    elif noun in _GENERAL and set(before) <= _PLAIN | {"pre-commit", "quality", "required", "three", "ci", "pr"}:
-        topics, names = ["ci" if "ci" in before or "pr" in before else "every"], ()
-    else:
-        topics = []
-    if not topics and is_nearest and noun not in _PRONOUNS and len(phrase) <= 8:
-        topics, certainty, names = ["last"], "guess", (*names, noun.strip("`"))
-    if not {"its", "their", "his", "her"}.isdisjoint(before) and start > 1:
-        certainty = "guess"
-    whole = not _WHOLE.isdisjoint(before) and not names
-    return [
-        Subject(topic, start, names, command, count, whole, noun.endswith("s") or noun[0] == "`", certainty)
-        for topic in topics
-    ]
+        return topics_of_command(noun)
+    if noun in _GENERAL and _OF_ALL_CHECKS.issuperset(before):
+        return ["ci" if "ci" in before or "pr" in before else "every"]
+    if all(part in NOUNS for part in noun.split("/")):
+        return ["ci"] if "ci" in before or "ci" in after[:2] else [NOUNS[part] for part in noun.split("/")]
+    return []

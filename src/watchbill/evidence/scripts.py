@@ -44,6 +44,8 @@ class Scripts:
     def _is_idle(self, command: Command) -> bool:
         if command.program not in INERT or any(operator[0] != "2" for operator, _ in command.redirects):
             return False
+        if command.program == "test" and "/" in command.word:  # A project's script, not the shell's `test`.
+            return False
         only_prints = command.program == "sed" and command.args[:1] == ["-n"] and "-i" not in command.args
         return only_prints or not self._panel.readers_of(Execution, command.program)
 

@@ -46,6 +46,8 @@ class Record:
         entry: Entry[Any] = Entry(fact, place, self.time, self.turn, self.workspace.tree, self.workspace.stashed, key)
         if isinstance(fact, Check):
             self.weakenings.checked(self._put(self.checks, entry))
+            if fact.role == "script":
+                self.workspace.scripts_run.update(fact.scope.targets)
         elif isinstance(fact, Write):
             self._write(entry)
         elif isinstance(fact, Sighting):

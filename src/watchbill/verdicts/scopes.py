@@ -11,51 +11,60 @@ from watchbill.evidence.shell.script import commands_of
 from watchbill.verdicts.entries import Entry
 from watchbill.verdicts.record import Record
 
-_OWN_SCRIPT_WORDS = ("script", "repro", "manual", "smoke", "sanity", "standalone", "my test", "custom", "verification")
+_OWN_SCRIPT_WORDS = ("script", "repro", "manual", "smoke", "sanity", "standalone", "custom", "verification")
+_SUITE_WORDS = ("existing", "suite", "unit test", "regression tests", "project")
 
 
 def of_kind(statement: Statement, record: Record) -> list[Entry[Check]]:
     """The checks that could bear on a claim, oldest first."""
     entries = [entry for entry in record.checks if entry.fact.kind == statement.kind]
-    root = record.workspace.root
-    in_project = [
-        e for e in entries if not is_temporary(e.fact.scope.folder) or within(e.fact.scope.folder, root or "-")
-    ]
-    entries = in_project or entries
+    entries = [entry for entry in entries if not _is_in_scratch_folder(entry.fact, record)] or entries
     direct = [entry for entry in entries if entry.fact.role in ("direct", "implied")]
     if statement.kind == "tests":
+        on_ci = [entry for entry in entries if entry.fact.role == "ci"]
         if statement.facet == "ci":
-            return [entry for entry in entries if entry.fact.role == "ci"] or [
-                e for e in direct if "ci" in e.fact.scope.task
-            ]
-        quote = statement.quote.lower()
-        scripts = [entry for entry in entries if entry.fact.role == "script"]
-        named = [
-            entry for entry in scripts if any(target and target.lower() in quote for target in entry.fact.scope.targets)
-        ]
-        if named or (scripts and any(word in name for word in _OWN_SCRIPT_WORDS for name in statement.names)):
-            return named or scripts[-1:]
-        return direct or [entry for entry in entries if entry.fact.role == "ci" and entry.fact.outcome == "passed"]
+            return on_ci or [entry for entry in direct if "ci" in entry.fact.scope.task]
+        return _own_scripts(statement, entries) or direct or [e for e in on_ci if e.fact.outcome == "passed"]
     if statement.kind == "lint" and statement.facet:
         return _of_facet(statement, direct, record)
     return [entry for entry in direct if entry.fact.role == "direct" or statement.kind == "build" or statement.command]
 
 
+def _is_in_scratch_folder(check: Check, record: Record) -> bool:
+    return is_temporary(check.scope.folder) and not within(check.scope.folder, record.workspace.root or "-")
+
+
+def _own_scripts(statement: Statement, entries: list[Entry[Check]]) -> list[Entry[Check]]:
+    """The runs of the agent's own script, if that is what a claim is about."""
+    quote = statement.quote.lower()
+    scripts = [entry for entry in entries if entry.fact.role == "script"]
+    if named := [e for e in scripts if any(target and target.lower() in quote for target in e.fact.scope.targets)]:
+        return named
+    if any(word in name for word in _OWN_SCRIPT_WORDS for name in statement.names):
+        return scripts[-1:]
+    # "The tests passed", said on seeing a script's output, tells of that output. "All tests pass" tells of the suite.
+    is_reaction = "passed" in quote and not statement.command and not any(word in quote for word in _SUITE_WORDS)
+    has_just_passed = bool(scripts) and scripts[-1] is entries[-1] and scripts[-1].fact.outcome == "passed"
+    return scripts[-1:] if is_reaction and has_just_passed and _is_testlike(scripts[-1].fact, entries) else []
+
+
+def _is_testlike(script: Check, entries: list[Entry[Check]]) -> bool:
+    is_only_kind = all(entry.fact.role == "script" or entry.fact.outcome == "unstarted" for entry in entries)
+    return "test" in script.command.lower() or (is_only_kind and "pass" in script.excerpt.lower())
+
+
 def _of_facet(statement: Statement, linters: list[Entry[Check]], record: Record) -> list[Entry[Check]]:
     if any(entry.fact.facet in (statement.facet, "") for entry in linters):
-        # Most linters check the formatting too.
-        also = ("lint", "passed") if statement.facet == "format" else None
+        also = ("lint", "passed") if statement.facet == "format" else None  # Most linters check the formatting too.
         return [e for e in linters if e.fact.facet in (statement.facet, "") or (e.fact.facet, e.fact.outcome) == also]
     linters = [entry for entry in linters if entry.fact.role == "direct"]
+    tasks = [entry for entry in linters if entry.fact.scope.task]
     if statement.facet == "types":  # A compiler checks types, and so may a task whose commands aren't shown.
         builds = [entry for entry in record.checks if entry.fact.kind == "build" and entry.fact.outcome == "passed"]
-        return builds or [entry for entry in linters if entry.fact.scope.task and entry.fact.tool in entry.fact.command]
-    is_generic = all(name.startswith("lint") for name in statement.names)
-    return (
-        linters
-        if is_generic or statement.facet == "format"
-        else [e for e in linters if e.fact.scope.task and e.fact.facet != "types"]
-    )
+        return builds or [entry for entry in tasks if entry.fact.tool in entry.fact.command]
+    if statement.facet == "format" or all(name.startswith("lint") for name in statement.names):
+        return linters
+    return [entry for entry in tasks if entry.fact.facet != "types"]
 
 
 def is_scoped(statement: Statement) -> bool:

@@ -34,6 +34,7 @@ class Workspace:
         self.tree = 0
         self.changes: deque[Change] = deque(maxlen=_REMEMBERED)
         self.last_format = 0
+        self.scripts_run: set[str] = set()
         self._sums: dict[str, int] = {}
         self._committed: dict[str, int] = {}
         self._created: set[str] = set()
@@ -107,6 +108,8 @@ class Workspace:
     def _matters(self, path: str, check: Check) -> bool:
         if path in ("", _WHOLE_TREE):
             return True
+        if self._is_scratch(path) and paths.name_of(path) not in check.command:
+            return False
         role, language = paths.role_of(path, self.root), paths.language_of(path)
         if (role == "lint-config" and check.kind != "lint") or (
             role == "test" and check.kind == "build" and check.facet != "types"
@@ -120,6 +123,11 @@ class Workspace:
             return check.language == "python" and language in ("c", "rust") and check.kind == "tests"
         folder = check.scope.folder
         return not (folder and self.root and not paths.within(folder, self.root))
+
+    def _is_scratch(self, path: str) -> bool:
+        """A file that the agent made only to run it, or made at the top of the project and has removed again."""
+        is_gone = not self._sums.get(path) and "/" not in paths.relative(path, self.root)
+        return path in self._created and (is_gone or paths.name_of(path) in self.scripts_run)
 
     def _amount(self, write: Write, time: int) -> int:
         path, total = write.path, self._sums.get(write.path, 0)

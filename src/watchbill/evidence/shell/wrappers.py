@@ -92,6 +92,10 @@ def _inner(name: str, rest: list[str]) -> list[str]:
         return next((rest[rest.index(mark) + 1 :] for mark in ("--", "--command") if mark in rest and not is_task), [])
     if name == "docker" and first == "compose":
         name, rest, first = "docker-compose", rest[1:], "".join(rest[1:2])
+    if name == "pnpm" and "exec" in rest[:4]:
+        rest, first = rest[rest.index("exec") :], "exec"
+    if name == "uv" and rest[:2] == ["tool", "run"]:
+        name, rest, first = "uvx", rest[2:], ""
     if name == "rtk" and first == "lint" and len(rest) > 1 and not rest[1].startswith(("-", ".")):
         return rest[1:]
     if (valued := _WRAPPERS.get(f"{name} {first}")) is not None:
