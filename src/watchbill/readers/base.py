@@ -2,12 +2,22 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, TypeVar
 
+import msgspec
 from msgspec import Struct
 
-from watchbill.events import Call, Event, Message, Prompt
-from watchbill.readers.source import Source
+from watchbill.events import Call, Event, Gap, Message, Prompt
+from watchbill.readers.source import Damage, Source, UnreadableError, _mend
+
+T = TypeVar("T")
+
+# The holes that every client's record can have.
+NO_START = "the run's start is not in the file"
+RESUMED = "the run was resumed, and its start is not in the file"
+REWOUND = "the run was rewound, which may have undone edits"
+NO_CHILD = "a sub-agent's transcript is missing"
+USER_COMMAND = "the user ran a command of their own"
 
 
 class Reader(Struct, frozen=True):
@@ -15,12 +25,23 @@ class Reader(Struct, frozen=True):
 
     `recognises` is asked about each of a file's first JSON values: a line, or the whole document.
     `find` lists the files that the client keeps on this machine: those of one project folder, or all for None.
+    `recognises_binary` is asked first about a file that is not text, such as a database.
     """
 
     format: str
     recognises: Callable[[Any], bool]
     read: Callable[[Source], Iterable[Event]]
     find: Callable[[str | None], Iterable[str]] | None = None
+    recognises_binary: Callable[[Source], bool] | None = None
+
+
+def decode_item(data: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T | Damage:
+    """A part of a record that was left undecoded, so that a fault in it costs nothing else."""
+    try:
+        return decoder.decode(data)
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        mended = _mend(bytes(data), decoder, None)
+        return Damage("has an unexpected shape") if mended is None else mended
 
 
 def text_of(content: object) -> str:
@@ -58,6 +79,19 @@ class Child:
     def rest(self) -> Iterator[Event]:
         yield from self._held
         yield from self._events
+
+
+def child_events(events: Iterable[Event], source: Source, parent: str) -> Iterator[Event]:
+    """A sub-agent's file that can't be read is a hole in its parent's record."""
+    try:
+        yield from events
+    except (UnreadableError, OSError):
+        yield Gap(parent, 0, f"the sub-agent's transcript {source.name} can't be read", damage=True)
+
+
+def is_plain_id(text: str) -> bool:
+    """Whether an id from a transcript is safe as a part of a file's name."""
+    return len(text) < 200 and text.replace("-", "").replace("_", "").isalnum()
 
 
 def is_within(folder: str, project: str) -> bool:

@@ -8,6 +8,7 @@ import msgspec
 
 from watchbill.events import Action, Delegate, Edit, FileChange, Look, Other, Plan, PlanStep, Poll, Shell
 from watchbill.tools.patches import changes_in
+from watchbill.tools.todos import steps_in_checklist, steps_in_sql
 
 Arguments = dict[str, Any]
 
@@ -30,6 +31,16 @@ def arguments_of(raw: object) -> Arguments:
         except (msgspec.DecodeError, RecursionError):
             return {"input": raw}
     return raw if isinstance(raw, dict) else {"input": raw}
+
+
+def report_in(tool: str, arguments: Arguments) -> str:
+    """The closing message of an agent that has to end its work by calling a tool."""
+    if tool not in ("complete_task", "task_complete"):
+        return ""
+    fields = [
+        field for value in arguments.values() for field in (value.values() if isinstance(value, dict) else [value])
+    ]
+    return "\n\n".join([field for field in fields if isinstance(field, str)])
 
 
 def _text(arguments: Arguments, names: tuple[str, ...]) -> str | None:
@@ -80,18 +91,31 @@ def _read(arguments: Arguments) -> Action:
     return Look(_text(arguments, _PATH) or "")
 
 
-def _plan(arguments: Arguments) -> Action:
+def _note(arguments: Arguments) -> Action | None:
+    """A note to the client. A tool of the same name that takes an id acts on a record somewhere."""
+    return None if any(name.lower().endswith("id") for name in arguments) else _LOOK
+
+
+def _plan(arguments: Arguments) -> Action | None:
     items = arguments.get("todos") or arguments.get("plan") or arguments.get("task_list")
+    if isinstance(items, str):
+        return Plan(steps_in_checklist(items))
     steps = []
     for item in items if isinstance(items, list) else ():
         if isinstance(item, dict) and (text := _text(item, ("content", "step", "description", "title"))):
             steps.append(PlanStep(text, text, item.get("status") in ("completed", "done")))
-    return Plan(tuple(steps))
+    return Plan(tuple(steps)) if steps else _note(arguments)
 
 
 def _task(arguments: Arguments) -> Action:
-    key, text = str(arguments.get("taskId", "")), _text(arguments, ("subject",)) or ""
-    return Plan((PlanStep(key, text, arguments.get("status") == "completed"),))
+    key, text = str(arguments.get("taskId", arguments.get("id", ""))), _text(arguments, ("subject", "title")) or ""
+    return Plan((PlanStep(key, text, arguments.get("status") in ("completed", "closed")),))
+
+
+def _scratch_sql(arguments: Arguments) -> Action | None:
+    """Copilot keeps its plan in a database of its own. The description tells its tool from others of that name."""
+    steps = steps_in_sql(_text(arguments, ("query",)) or "") if "description" in arguments else ()
+    return Plan(steps) if steps else None
 
 
 def _poll(arguments: Arguments) -> Action:
@@ -100,13 +124,13 @@ def _poll(arguments: Arguments) -> Action:
 
 
 def _keystrokes(arguments: Arguments) -> Action:
-    typed = _text(arguments, ("chars", "input")) or ""
+    typed = (_text(arguments, ("chars", "input")) or "").replace("{enter}", "\n")
     # A line of several words, typed into an open session, is a command of its own; "y" or Ctrl-C is not.
     return Shell(typed) if typed.endswith("\n") and len(typed.strip()) > 3 else _poll(arguments)
 
 
 def _delegate(arguments: Arguments) -> Action | None:
-    task = _text(arguments, ("prompt", "message", "task", "objective", "description", "script"))
+    task = _text(arguments, ("prompt", "message", "task", "objective", "request", "description", "script"))
     return None if task is None else Delegate(task)
 
 
@@ -114,7 +138,8 @@ _MEANINGS: dict[Callable[[Arguments], Action | None], str] = {
     _shell: """bash shell shell_command exec_command local_shell container.exec powershell run_shell_command
         execute_bash run_command execute_command run_terminal_cmd run_in_terminal terminal run_shell run_bash
         bash_command sh exec execute run cmd""",
-    _edit: "edit multiedit notebookedit replace edit_file str_replace search_replace replace_in_file replace_string_in_file",
+    _edit: """edit multiedit notebookedit replace edit_file str_replace search_replace replace_in_file
+        replace_string_in_file""",
     _write: "write write_file create create_file write_to_file save_file",
     _delete: "delete_file remove_file",
     _patch: "apply_patch patch apply_diff",
@@ -123,11 +148,16 @@ _MEANINGS: dict[Callable[[Arguments], Action | None], str] = {
     lambda _: _LOOK: """grep glob ls list list_dir list_directory list_files search_file_content grep_search
         read_many_files codesearch websearch web_search google_web_search webfetch web_fetch toolsearch tool_search lsp
         think view_image todoread tasklist taskget askuserquestion ask_user question request_user_input skill
-        enterplanmode exitplanmode killshell killbash taskstop report_intent wait_agent close_agent""",
-    _plan: "todowrite todo_write write_todos update_plan task_tracker",
-    _task: "taskcreate taskupdate",
-    _poll: "taskoutput bashoutput read_bash",
-    _keystrokes: "write_stdin write_bash",
-    _delegate: "task agent workflow spawn_agent collaborationspawn_agent delegate_to_agent",
+        enterplanmode exitplanmode killshell killbash taskstop report_intent wait_agent close_agent wait rg show_file
+        read_agent list_agents list_bash stop_bash list_powershell stop_powershell enter_plan_mode exit_plan_mode
+        activate_skill get_internal_docs cli_help codebase_investigator list_background_processes
+        tracker_get_task tracker_list_tasks tracker_add_dependency tracker_visualize invalid""",
+    _note: "complete_task task_complete update_topic",
+    _plan: "todowrite todo_write write_todos update_plan update_todo task_tracker",
+    _task: "taskcreate taskupdate tracker_create_task tracker_update_task",
+    _scratch_sql: "sql",
+    _poll: "taskoutput bashoutput read_bash read_powershell read_background_output",
+    _keystrokes: "write_stdin write_bash write_powershell",
+    _delegate: "task agent workflow spawn_agent collaborationspawn_agent delegate_to_agent invoke_agent generalist",
 }
 _TOOLS = {name: translate for translate, names in _MEANINGS.items() for name in names.split()}
