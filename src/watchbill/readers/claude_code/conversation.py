@@ -23,7 +23,7 @@ from watchbill.events import (
     Usage,
 )
 from watchbill.patterns import regex
-from watchbill.readers.base import text_of
+from watchbill.readers.base import RESUMED, REWOUND, USER_COMMAND, text_of
 from watchbill.readers.claude_code.rows import Attachment, Block, Body, Details, Row, Tokens, details_of
 from watchbill.tools import action_of, arguments_of, reply_of
 
@@ -120,15 +120,15 @@ class Conversation:
             self._notification(text, line, events)
         elif row.is_compact_summary or text.startswith(_CONTINUED):
             if not self.calls:
-                events.append(Gap(self.run, line, "the run was resumed, and its start is not in the file"))
+                events.append(Gap(self.run, line, RESUMED))
         elif text.startswith("<bash-input>"):
-            events.append(Gap(self.run, line, "the user ran a command of their own"))
+            events.append(Gap(self.run, line, USER_COMMAND))
         elif row.is_meta or text.startswith(_CLIENT_TEXT):
             events.append(Prompt(self.run, line, text, human=False))
         else:
             # A second prompt under one parent is a rewind, which may or may not have put the files back.
             if row.parent_uuid and self._calls_at_prompt.setdefault(row.parent_uuid, self.calls) != self.calls:
-                events.append(Gap(self.run, line, "the run was rewound, which may have undone edits"))
+                events.append(Gap(self.run, line, REWOUND))
             self._calls_at_turn = self.calls
             events.append(Prompt(self.run, line, text))
 
@@ -155,7 +155,8 @@ class Conversation:
 
 def _with_shell_details(result: Result, details: Details) -> Result:
     if details.background_task_id:
-        return replace(result, ending="running", exit_code=None, job=details.background_task_id)
+        log = details.background_output_path or ""
+        return replace(result, ending="running", exit_code=None, job=details.background_task_id, log=log)
     if details.interrupted:
         return replace(result, ending="timeout", exit_code=None)
     if details.return_code_interpretation:  # The client calls status 1 of grep, diff and the like a success.

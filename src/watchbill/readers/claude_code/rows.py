@@ -75,6 +75,7 @@ class Details(Struct, gc=False, rename="camel"):
     total_tool_use_count: int | None = None
     tool_stats: dict[str, Any] | None = None
     background_task_id: str = ""
+    background_output_path: str | None = None
     return_code_interpretation: str | None = None
     interrupted: bool = False
 

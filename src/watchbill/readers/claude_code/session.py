@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from watchbill.events import Event, Gap, RunStarted
-from watchbill.readers.base import Child
+from watchbill.readers.base import NO_CHILD, NO_START, Child, child_events, is_plain_id
 from watchbill.readers.claude_code.conversation import Conversation
 from watchbill.readers.claude_code.rows import ROW, TYPES, Details, Row
 from watchbill.readers.source import Damage, Source, UnreadableError
-
-_MISSING = "a sub-agent's transcript is missing"
 
 
 def read(source: Source) -> Iterator[Event]:
@@ -80,14 +78,14 @@ class _Session:
         if not nested and self._open_child(agent, run):
             yield from () if details.is_async else self._children[agent].turn()
         elif not _only_looked(details):
-            yield Gap(run, line, _MISSING)
+            yield Gap(run, line, NO_CHILD)
 
     def reported(self, run: str, line: int, call: str, agent: str) -> Iterator[Event]:
         agent = self._agent_of_call.get(call) or agent
         if agent not in self._nested and self._open_child(agent, run):
             yield from self._children[agent].turn()
         elif call or agent in self._agent_of_call.values():
-            yield Gap(run, line, _MISSING)
+            yield Gap(run, line, NO_CHILD)
 
     def _start(self, row: Row, line: int, events: list[Event]) -> Conversation:
         self._id, self._in_own_file = row.session_id, row.is_sidechain
@@ -95,33 +93,28 @@ class _Session:
         parent = self._parent or (row.session_id if row.is_sidechain and row.agent_id else None)
         events.append(RunStarted(run, line, parent, row.cwd, self._source.name if self._parent else ""))
         if row.parent_uuid and not self._parent:
-            events.append(Gap(run, line, "the run's start is not in the file"))
+            events.append(Gap(run, line, NO_START))
         return Conversation(run, self)
 
     def _nested_agent(self, agent: str, row: Row, line: int, events: list[Event]) -> Conversation:
         if agent not in self._nested:
             self._nested[agent] = Conversation(agent, self)
-            events.append(RunStarted(agent, line, self._main and self._main.run, row.cwd))
+            events.append(RunStarted(agent, line, self._main.run if self._main else None, row.cwd))
         return self._nested[agent]
 
     def _open_child(self, agent: str, run: str) -> bool:
         path = self._family._child_files.get(agent)
         if path and agent not in self._family._joined:
             self._family._joined.add(agent)
-            self._children[agent] = Child(self._child_events(Source(path), run))
+            source = Source(path)
+            self._children[agent] = Child(child_events(_Session(source, run, self._family).events(), source, run))
         return agent in self._children
-
-    def _child_events(self, source: Source, run: str) -> Iterator[Event]:
-        try:
-            yield from _Session(source, run, self._family).events()
-        except (UnreadableError, OSError):
-            yield Gap(run, 0, f"the sub-agent's transcript {source.name} can't be read", damage=True)
 
     @cached_property
     def _child_files(self) -> dict[str, str]:
         """Files by agent id. They are looked up in listings, so that no text of a transcript becomes a path."""
         folder = os.path.dirname(self._source.path)
-        homes = {self._source.stem, self._id if self._id.replace("-", "").isalnum() else "", ""}
+        homes = {self._source.stem, self._id if is_plain_id(self._id) else "", ""}
         files = {}
         for place in (folder, *(os.path.join(folder, home, "subagents") for home in homes)):
             for name in os.listdir(place or ".") if os.path.isdir(place or ".") else ():

@@ -6,11 +6,14 @@ from typing import Any
 import msgspec
 
 from watchbill.events import Action, Call, Edit, Event, FileChange, Gap, Look, Other, Poll, Result, Shell
-from watchbill.readers.base import text_of
+from watchbill.readers.base import USER_COMMAND, decode_item, text_of
 from watchbill.readers.codex.rows import Item
+from watchbill.readers.source import Damage
 from watchbill.tools import Reply, action_of, arguments_of, reply_of
 from watchbill.tools.patches import diff_change
 from watchbill.tools.replies import exited
+
+_CHANGES = msgspec.json.Decoder(dict[str, dict[str, Any]])
 
 
 class Calls:
@@ -19,7 +22,8 @@ class Calls:
         self.cwd = cwd
         self.count = 0
         self._open: dict[str, Action] = {}
-        self._running: set[str] = set()
+        self._running: dict[str, str] = {}
+        self._ended_jobs: set[str] = set()
         self._answered: set[str] = set()
         self._scripts: dict[str, int] = {}
 
@@ -49,33 +53,34 @@ class Calls:
             self._answered.remove(call)
             return
         text = text_of(item.output.get("content") if isinstance(item.output, dict) else item.output)
-        if self._scripts.pop(call, None) == self.count and not text.startswith(("Script failed", "aborted")):
+        if self._scripts.pop(call, None) == self.count and not _was_stopped(text):
             yield Gap(self.run, line, "the calls that a script made are not in the record")
         reply = reply_of(action, text)
         if isinstance(action, Edit) and reply.exit_code is None and reply.ending == "ok" and "Success" not in text:
             reply = Reply("error", text)
         elif isinstance(action, Poll) and text.startswith("write_stdin failed"):
             reply = Reply("running")
+        elif isinstance(action, Poll) and action.job in self._ended_jobs:
+            reply = Reply(reply.ending, "", reply.exit_code)  # The host's own row has given all of the output.
         elif reply.ending == "running" and isinstance(action, Shell):
-            self._running.add(call)
+            self._running[call] = reply.job
+            self._ended_jobs.discard(reply.job)
         yield reply.result(self.run, line, call)
 
     def command_ended(self, item: Item, line: int) -> Iterator[Event]:
         """The host's own row on a command: it has the whole output, and comes even when nobody polls."""
         call = item.call_id or item.id or ""
         if item.source == "user_shell":
-            yield Gap(self.run, line, "the user ran a command of their own")
+            yield Gap(self.run, line, USER_COMMAND)
             return
         if item.source == "unified_exec_interaction":
             return
         if call in self._open:
             self._answered.add(call)
         elif call in self._running:
-            self._running.remove(call)
+            self._ended_jobs.add(self._running.pop(call))
         elif call.startswith("exec-"):
-            from urllib.parse import unquote
-
-            cwd = unquote((item.cwd or "").removeprefix("file://"))
+            cwd = _path_of(item.cwd or "")
             yield self._inner(line, call, "shell", action_of("shell", {"command": item.command, "cwd": cwd}))
         else:
             return
@@ -92,7 +97,9 @@ class Calls:
         if not (call := item.id or "").startswith("exec-"):
             return
         if item.type == "FileChange":
-            changes = msgspec.json.decode(item.changes or b"{}", type=dict[str, dict[str, Any]])
+            if isinstance(changes := decode_item(item.changes or b"{}", _CHANGES), Damage):
+                yield changes.gap(self.run, line)
+                return
             yield self._inner(line, call, "apply_patch", Edit(tuple(map(_file_change, changes.items()))))
         else:
             yield self._inner(line, call, f"mcp__{item.server}__{item.tool}", Other(arguments_of(item.arguments)))
@@ -102,6 +109,19 @@ class Calls:
     def _inner(self, line: int, call: str, tool: str, action: Action) -> Call:
         self.count += 1
         return Call(self.run, line, call, tool, action, counted=False)
+
+
+def _was_stopped(script_output: str) -> bool:
+    """A script that failed in any other way may have made calls first."""
+    is_blocked = script_output.startswith("Script failed") and "blocked by PreToolUse hook" in script_output
+    return is_blocked or script_output.startswith("aborted")
+
+
+def _path_of(url: str) -> str:
+    from urllib.parse import unquote
+
+    path = unquote(url.removeprefix("file://"))
+    return path[1:] if path[2:3] == ":" else path  # file:///C:/project
 
 
 def _file_change(entry: tuple[str, dict[str, Any]]) -> FileChange:

@@ -5,12 +5,29 @@ from collections.abc import Iterator
 
 from watchbill.events import Clock, Event, Gap, Message, Prompt, Result, RunStarted, Usage
 from watchbill.patterns import regex
-from watchbill.readers.base import Child, text_of
+from watchbill.readers.base import (
+    NO_CHILD,
+    RESUMED,
+    REWOUND,
+    USER_COMMAND,
+    Child,
+    child_events,
+    decode_item,
+    is_plain_id,
+    text_of,
+)
 from watchbill.readers.codex.items import Calls
-from watchbill.readers.codex.rows import ROW, TYPES, Item, Tokens
-from watchbill.readers.source import Damage, Source, UnreadableError
+from watchbill.readers.codex.rows import ROW, TYPES, Item, Row, Tokens
+from watchbill.readers.source import ANY, Damage, Source, UnreadableError
 
-_CLIENT_TEXT = ("<environment_context>", "<user_instructions>", "# AGENTS.md", "<turn_aborted>", "<hook_prompt")
+_CLIENT_TEXT = (
+    "<environment_context>",
+    "<user_instructions>",
+    "# AGENTS.md",
+    "<turn_aborted>",
+    "<hook_prompt",
+    "<skill>",
+)
 _CWD = regex(r"<cwd>([^<]+)</cwd>")
 _SPAWNED = regex(r'"agent_id": ?"([\w-]+)"')
 _FINISHED = regex(r'"([\w-]{36})": ?\{"(?:completed|errored)"|"agent_(?:id|path)": ?"([\w-]{36})", ?"status"')
@@ -28,6 +45,36 @@ def working_folder(path: str) -> str:
     return "" if isinstance(first, Damage) else (first.payload or first).cwd or ""
 
 
+def _spawner(header: Item) -> str | None:
+    """Older headers name the parent only inside `source`."""
+    value = header.source
+    for key in ("subagent", "thread_spawn", "parent_thread_id"):
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, str) else None
+
+
+def _without_summaries(rows: Iterator[tuple[int, Row | Damage]]) -> Iterator[tuple[int, Row | Damage]]:
+    """A compaction's summary is stored like a reply, but it retells earlier work and is said to nobody.
+
+    Where the row doesn't say so itself, the `compacted` row that follows it repeats its text.
+    """
+    reply: tuple[int, Row] | None = None
+    for line, row in rows:
+        item = row.payload if isinstance(row, Row) else None
+        if reply and not (item and item.type in ("token_count", "agent_message")):
+            summary = decode_item(item.message, ANY) if item and item.message else None
+            said = text_of(reply[1].payload and reply[1].payload.content).strip()
+            if not (isinstance(row, Row) and row.type == "compacted" and text_of(summary).rstrip().endswith(said)):
+                yield reply
+            reply = None
+        if not (isinstance(row, Row) and item and item.role == "assistant"):
+            yield line, row
+        elif not (row.metadata and row.metadata.compaction_output):
+            reply = line, row
+    if reply:
+        yield reply
+
+
 class _Rollout:
     def __init__(self, source: Source, parent: "_Rollout | None" = None) -> None:
         self._source = source
@@ -42,7 +89,7 @@ class _Rollout:
     def events(self) -> Iterator[Event]:
         times: list[str] = []
         line = 0
-        for line, row in self._source.records(ROW, TYPES):
+        for line, row in _without_summaries(self._source.records(ROW, TYPES)):
             if not self._calls.run:
                 yield from self._start(Item() if isinstance(row, Damage) else row.payload or row, line)
             if isinstance(row, Damage):
@@ -60,7 +107,7 @@ class _Rollout:
                     self._model = item.model
             elif row.type == "compacted":
                 if not self._calls.count:
-                    yield Gap(self._calls.run, line, "the run was resumed, and its start is not in the file")
+                    yield Gap(self._calls.run, line, RESUMED)
             elif row.type == "response_item" or row.payload is None:
                 yield from self._response(item, line)
         for child in filter(None, self._children.values()):
@@ -72,7 +119,7 @@ class _Rollout:
         run = (None if header.type else header.id) or self._source.stem
         self._calls = Calls(run, header.cwd or "")
         self._threads.add(run)
-        parent = self._parent._calls.run if self._parent else header.parent_thread_id
+        parent = self._parent._calls.run if self._parent else header.parent_thread_id or _spawner(header)
         yield RunStarted(run, line, parent, header.cwd or "", self._source.name if self._parent else "")
 
     def _response(self, item: Item, line: int) -> Iterator[Event]:
@@ -101,7 +148,7 @@ class _Rollout:
         if text.startswith("<subagent_notification>"):
             yield from self._agents_in(text, line)
         elif text.startswith("<user_shell_command>"):
-            yield Gap(self._calls.run, line, "the user ran a command of their own")
+            yield Gap(self._calls.run, line, USER_COMMAND)
         elif not text.startswith(_CLIENT_TEXT):
             yield Prompt(self._calls.run, line, text)
         elif cwd := _CWD.search(text):
@@ -118,7 +165,7 @@ class _Rollout:
         elif item.type == "SubAgentActivity":
             yield from self._agent(item.agent_thread_id, line, finished=item.kind == "completed")
         elif item.type == "thread_rolled_back":
-            yield Gap(self._calls.run, line, "the run was rewound, which may have undone edits")
+            yield Gap(self._calls.run, line, REWOUND)
 
     def _usage(self, line: int) -> Iterator[Event]:
         now, before = self._spent, self._reported
@@ -140,21 +187,18 @@ class _Rollout:
             self._threads.add(thread)
             self._children[thread] = Child(self._child_events(Source(path))) if path else None
         if (child := self._children[thread]) is None:
-            yield Gap(self._calls.run, line, "a sub-agent's transcript is missing")
+            yield Gap(self._calls.run, line, NO_CHILD)
         elif finished:
             yield from child.turn()
 
     def _child_events(self, source: Source) -> Iterator[Event]:
-        try:
-            yield from _Rollout(source, self).events()
-        except (UnreadableError, OSError):
-            yield Gap(self._calls.run, 0, f"the sub-agent's transcript {source.name} can't be read", damage=True)
+        return child_events(_Rollout(source, self).events(), source, self._calls.run)
 
     def _file_of(self, thread: str) -> str | None:
         """Beside this file, or in the folder of another day."""
         from glob import escape, glob
 
-        if not thread.replace("-", "").isalnum():
+        if not is_plain_id(thread):
             return None
         folder = os.path.dirname(self._source.path)
         places = [escape(folder), os.path.join(escape(folder), "subagents")]

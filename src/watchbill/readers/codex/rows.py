@@ -50,6 +50,11 @@ class Item(Struct, gc=False):
     forked_from_id: str | None = None
     agent_thread_id: str = ""
     kind: Any = None
+    message: msgspec.Raw = msgspec.Raw()
+
+
+class Notes(Struct, gc=False):
+    compaction_output: bool = False
 
 
 class Row(Item, gc=False):
@@ -57,6 +62,7 @@ class Row(Item, gc=False):
 
     timestamp: str | None = None
     payload: Item | None = None
+    metadata: Notes | None = None
 
 
 ROW = msgspec.json.Decoder(Row)
