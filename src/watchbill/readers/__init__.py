@@ -9,7 +9,14 @@ from watchbill.readers.source import Damage, Source, UnreadableError
 __all__ = ["Damage", "Reader", "Source", "UnreadableError", "all_readers", "reader_for"]
 
 # In the order in which they are asked: a plain message list fits inside several other formats, so it comes last.
-_BUILT_IN = ("claude_code", "codex", "chat")
+_BUILT_IN = (
+    "claude_code",
+    "codex",
+    "gemini_cli",
+    "opencode",
+    "copilot_cli",
+    "chat",
+)
 
 
 def all_readers(extra: Sequence[Reader] = ()) -> Iterator[Reader]:
@@ -19,6 +26,10 @@ def all_readers(extra: Sequence[Reader] = ()) -> Iterator[Reader]:
 
 
 def reader_for(source: Source, extra: Sequence[Reader] = ()) -> Reader:
+    if b"\0" in source.head:
+        for reader in all_readers(extra):
+            if reader.recognises_binary and reader.recognises_binary(source):
+                return reader
     is_json = False
     for value in source.sample():
         is_json = True

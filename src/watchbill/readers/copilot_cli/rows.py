@@ -1,0 +1,82 @@
+"""The fields of Copilot CLI's events that matter here."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct, field
+
+
+class Row(Struct, gc=False, rename="camel"):
+    """`data` is decoded only for the types that are read: there are over a hundred."""
+
+    type: str
+    data: Raw = Raw(b"{}")
+    timestamp: str | None = None
+    agent_id: str | None = None
+
+
+class Context(Struct, gc=False):
+    cwd: str = ""
+
+
+class Block(Struct, gc=False, rename="camel"):
+    exit_code: int | None = None
+
+
+class Output(Struct, gc=False):
+    content: str = ""
+    contents: list[Block] | None = None
+
+
+class Failure(Struct, gc=False):
+    message: str = ""
+    code: Any = None
+
+
+class Notice(Struct, gc=False, rename="camel"):
+    type: str = ""
+    shell_id: str = ""
+    exit_code: int | None = None
+
+
+class Tokens(Struct, gc=False, rename="camel"):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+
+
+class Metrics(Struct, gc=False):
+    usage: Tokens = field(default_factory=Tokens)
+
+
+class Data(Struct, gc=False, rename="camel"):
+    """Each type of event fills a few of the fields."""
+
+    session_id: str = ""
+    context: Context | str | None = None
+    cwd: str = ""
+    model: str | None = None
+    selected_model: str | None = None
+    new_model: str | None = None
+    model_metrics: dict[str, Metrics] | None = None
+    content: str | None = None
+    source: str | None = None
+    is_autopilot_continuation: bool | None = None
+    tool_call_id: str = ""
+    parent_tool_call_id: str | None = None
+    tool_name: str = ""
+    arguments: Any = None
+    success: bool | None = None
+    result: Output | None = None
+    error: Failure | str | None = None
+    total_tool_calls: int | None = None
+    kind: Notice | None = None
+
+    @property
+    def folder(self) -> str:
+        return self.context.cwd if isinstance(self.context, Context) else self.cwd
+
+
+ROW = msgspec.json.Decoder(Row)
+DATA = msgspec.json.Decoder(Data)

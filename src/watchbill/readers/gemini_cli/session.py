@@ -1,0 +1,101 @@
+"""One session file, with the files of its sub-agents.
+
+The client removes messages from its history when it compresses or rewinds. What they record still happened, so
+they stay.
+"""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from msgspec import Raw
+
+from watchbill.events import Event, Gap, RunStarted
+from watchbill.readers.base import NO_CHILD, child_events, decode_item
+from watchbill.readers.gemini_cli.conversation import Conversation
+from watchbill.readers.gemini_cli.folders import child_file, parent_of, working_folder
+from watchbill.readers.gemini_cli.rows import ROW, TYPES, Row
+from watchbill.readers.source import Damage, Source
+
+Rows = Iterator[tuple[int, Row | Damage]]
+
+_OPENING_ROWS = 30
+
+
+def read(source: Source) -> Iterator[Event]:
+    return _Session(source, None, set()).events()
+
+
+class _Session:
+    def __init__(self, source: Source, parent: str | None, joined: set[str]) -> None:
+        self._source = source
+        self._parent = parent
+        self._joined = joined
+
+    def events(self) -> Iterator[Event]:
+        rows = self._source.records(ROW, TYPES)
+        line, first = next(rows, (1, Row()))
+        if isinstance(first, Damage) or first.messages is None:
+            yield from self._run(first if isinstance(first, Row) else Row(), chain([(line, first)], rows), False)
+            return
+        run = ""
+        for number, document in chain([(line, first)], rows):
+            if isinstance(document, Damage):
+                yield document.gap(run, number)
+            elif document.messages is not None:
+                run = document.session_id or self._source.stem
+                yield from self._run(document, enumerate(_decoded(document.messages), 1), True)
+
+    def _run(self, header: Row, rows: Rows, is_document: bool) -> Iterator[Event]:
+        opening = list(islice(rows, _OPENING_ROWS))
+        cwd = working_folder(self._source.path, header, [row for _, row in opening if isinstance(row, Row)])
+        run = header.session_id or self._source.stem
+        self._joined.add(run)
+        parent = self._parent or (parent_of(self._source.path) if header.kind == "subagent" else None)
+        own_file = self._source.name if self._parent else ""
+        yield RunStarted(run, 1, parent, cwd, own_file, "message" if is_document else "line")
+        conversation = Conversation(run, header.start_time, self._child)
+        line = 1
+        for line, row in _last_versions(chain(opening, rows)):
+            if isinstance(row, Damage):
+                yield Gap(run, line, f"{'message' if is_document else 'line'} {line} {row.problem}", damage=True)
+            elif row.id:
+                yield from conversation.take(row, line)
+            elif row.rewind_to:
+                yield from conversation.rewind(row.rewind_to, line)
+            else:
+                for message in _decoded((row.update and row.update.messages) or []):
+                    yield from (
+                        [message.gap(run, line)] if isinstance(message, Damage) else conversation.take(message, line)
+                    )
+                conversation.is_replaying = False
+        yield from conversation.totals(line)
+
+    def _child(self, run: str, line: int, agent: str) -> Iterator[Event]:
+        path = None if agent in self._joined else child_file(self._source.path, run, agent)
+        if path is None:
+            yield Gap(run, line, NO_CHILD)
+        else:
+            self._joined.add(agent)
+            source = Source(path)
+            yield from child_events(_Session(source, run, self._joined).events(), source, run)
+
+
+def _decoded(messages: list[Raw]) -> Iterator[Row | Damage]:
+    return (decode_item(message, ROW) for message in messages)
+
+
+def _last_versions(rows: Rows) -> Rows:
+    """A message is written again whenever it changes. Of consecutive versions, only the last is passed on."""
+    held: tuple[int, Row] | None = None
+    for line, row in rows:
+        if isinstance(row, Row) and not (row.id or row.rewind_to or row.patch or (row.update and row.update.messages)):
+            continue
+        if held and (isinstance(row, Damage) or row.id != held[1].id):
+            yield held
+            held = None
+        if isinstance(row, Row) and row.id:
+            held = line, row
+        else:
+            yield line, row
+    if held:
+        yield held
