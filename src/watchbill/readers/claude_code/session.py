@@ -36,7 +36,7 @@ class _Session:
         for line, row in self._source.records(ROW, TYPES):
             if isinstance(row, Damage):
                 if self._main:
-                    yield row.gap(self._main.run, line)
+                    events.append(row.gap(self._main.run, line))
                 else:
                     early.append((line, row))
                 continue
