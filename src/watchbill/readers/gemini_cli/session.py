@@ -6,6 +6,7 @@ they stay.
 
 from collections.abc import Iterator
 from itertools import chain, islice
+from typing import Literal
 
 from msgspec import Raw
 
@@ -13,7 +14,7 @@ from watchbill.events import Event, Gap, RunStarted
 from watchbill.readers.base import NO_CHILD, child_events, decode_item
 from watchbill.readers.gemini_cli.conversation import Conversation
 from watchbill.readers.gemini_cli.folders import child_file, parent_of, working_folder
-from watchbill.readers.gemini_cli.rows import ROW, TYPES, Row
+from watchbill.readers.gemini_cli.rows import ROW, TYPES, Row, Update
 from watchbill.readers.source import Damage, Source
 
 Rows = Iterator[tuple[int, Row | Damage]]
@@ -33,31 +34,34 @@ class _Session:
 
     def events(self) -> Iterator[Event]:
         rows = self._source.records(ROW, TYPES)
-        line, first = next(rows, (1, Row()))
-        if isinstance(first, Damage) or first.messages is None:
-            yield from self._run(first if isinstance(first, Row) else Row(), chain([(line, first)], rows), False)
+        opening = list(islice(rows, 2))
+        rows = chain(opening, rows)
+        header = next((row for _, row in opening[:1] if isinstance(row, Row)), Row())
+        if header.messages is None or any(isinstance(row, Row) and row.messages is None for _, row in opening):
+            header.update = header.update or Update(header.messages)  # Lines may follow a header that has messages.
+            yield from self._run(header, rows, "line")
             return
         run = ""
-        for number, document in chain([(line, first)], rows):
+        for number, document in rows:
             if isinstance(document, Damage):
                 yield document.gap(run, number)
             elif document.messages is not None:
                 run = document.session_id or self._source.stem
-                yield from self._run(document, enumerate(_decoded(document.messages), 1), True)
+                yield from self._run(document, enumerate(_decoded(document.messages), 1), "message")
 
-    def _run(self, header: Row, rows: Rows, is_document: bool) -> Iterator[Event]:
+    def _run(self, header: Row, rows: Rows, unit: Literal["line", "message"]) -> Iterator[Event]:
         opening = list(islice(rows, _OPENING_ROWS))
         cwd = working_folder(self._source.path, header, [row for _, row in opening if isinstance(row, Row)])
         run = header.session_id or self._source.stem
         self._joined.add(run)
         parent = self._parent or (parent_of(self._source.path) if header.kind == "subagent" else None)
         own_file = self._source.name if self._parent else ""
-        yield RunStarted(run, 1, parent, cwd, own_file, "message" if is_document else "line")
+        yield RunStarted(run, 1, parent, cwd, own_file, unit)
         conversation = Conversation(run, header.start_time, self._child)
         line = 1
         for line, row in _last_versions(chain(opening, rows)):
             if isinstance(row, Damage):
-                yield Gap(run, line, f"{'message' if is_document else 'line'} {line} {row.problem}", damage=True)
+                yield row.gap(run, line, unit)
             elif row.id:
                 yield from conversation.take(row, line)
             elif row.rewind_to:
