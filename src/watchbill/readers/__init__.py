@@ -15,6 +15,11 @@ _BUILT_IN = (
     "gemini_cli",
     "opencode",
     "copilot_cli",
+    "atif",
+    "mini_swe_agent",
+    "swe_agent",
+    "openhands",
+    "otlp",
     "chat",
 )
 
