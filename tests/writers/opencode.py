@@ -13,7 +13,9 @@ MODEL = "claude-sonnet-4-5"
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS session (id TEXT PRIMARY KEY, parent_id TEXT, directory TEXT, time_created INTEGER);
 CREATE TABLE IF NOT EXISTS message (id TEXT PRIMARY KEY, session_id TEXT, time_created INTEGER, data TEXT);
-CREATE TABLE IF NOT EXISTS part (id TEXT PRIMARY KEY, message_id TEXT, session_id TEXT, time_created INTEGER, data TEXT);
+CREATE TABLE IF NOT EXISTS part (
+    id TEXT PRIMARY KEY, message_id TEXT, session_id TEXT, time_created INTEGER, data TEXT
+);
 CREATE INDEX IF NOT EXISTS messages ON message (session_id, time_created, id);
 CREATE INDEX IF NOT EXISTS parts ON part (message_id, id);
 """
