@@ -6,7 +6,7 @@ from functools import partial
 from typing import IO, Any
 
 _GZIP, _ZSTANDARD, _ZSTANDARD_SKIPPABLE = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\x2a\x4d\x18"
-# Neither library limits its output across frames, so the input is limited: these unpack to 17 MiB at most.
+# zstandard can't limit the output of one step, so the input is limited: these unpack to 17 MiB at most.
 _GZIP_STEP, _ZSTANDARD_STEP = 16 << 10, 512
 _MEASURE_AFTER = 4 << 20
 

@@ -126,6 +126,7 @@ class Terminus(Agent):
     """It types into a terminal and sees one screen for a whole batch of keys, so a batch is read as one script."""
 
     _job = _folder = ""
+    _is_garbled = False
 
     def _split(self, message: str, has_calls: bool) -> tuple[str, list[Request]]:
         if has_calls:
@@ -139,11 +140,15 @@ class Terminus(Agent):
         elif "<commands>" in message:
             words = [*cut_out(message, "<analysis>", "</analysis>")[1], *cut_out(message, "<plan>", "</plan>")[1]]
             keys = [block.partition(">")[2] for block in cut_out(message, "<keystrokes", "</keystrokes>")[1]]
-        else:
-            return message, []
+        else:  # Terminus repairs and runs some replies that aren't valid JSON. Their commands are not its words.
+            self._is_garbled = '"keystrokes"' in message
+            return "" if self._is_garbled else message, []
         return "\n\n".join(filter(None, words)), [Request("", "bash_command", {"keystrokes": each}) for each in keys]
 
     def _calls(self, requests: list[Request], step: Step, line: int) -> Iterator[Event]:
+        if self._is_garbled:
+            self._is_garbled = False
+            yield Gap(self.run, line, _UNREAD_ACTION)
         keys = [text_field(request.arguments, "keystrokes") for request in requests]
         script = "".join("\n" if each == "Enter" else each for each in keys if not each.startswith("C-"))
         for request in requests[1:]:
@@ -162,7 +167,10 @@ class Terminus(Agent):
             if folders := SHELL_PROMPT.findall(screen):
                 self._folder = folders[-1] if folders[-1].startswith("/") else self._folder
             output = SHELL_PROMPT.sub("", _SCREEN_HEADING.sub("", screen))
-            yield Result(self.run, line, self._asked.pop(), "unknown", output, job=self._job)
+            if (call := self._asked.pop()) == self._job:
+                # Whether it has ended can't be seen, so it is left as a job that later screens may add to.
+                yield Result(self.run, line, call, "running", job=call)
+            yield Result(self.run, line, call, "unknown", output, job=self._job)
 
 
 def agent_for(run: str, name: str, has_helpers: bool = False) -> Agent:

@@ -69,6 +69,8 @@ def _project(opening: list[Any]) -> str:
             task = text_of(field(event, "args", "content") or field(event, "llm_message", "content"))
             if uploaded := _UPLOADED.search(task):
                 return uploaded[1].strip()
+        if folder := text_field(event, "extras", "repo_directory") or text_field(event, "extras", "working_dir"):
+            return folder
         for holder in ("extras", "observation"):
             if folder := text_field(event, holder, "metadata", "working_dir"):
                 # It is recorded after the command, which may have left the workspace's top.

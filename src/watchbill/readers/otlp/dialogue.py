@@ -35,6 +35,7 @@ class Dialogue:
         self.run = run
         self._known = known
         self._asked: list[Request] = []
+        self._latest: list[tuple[str, Json | None]] = []
         self._open: dict[str, Action] = {}
         self._running: dict[Node, str] = {}
         self._serials = count(1)
@@ -74,6 +75,7 @@ class Dialogue:
             if text := "\n\n".join(filter(None, said)):
                 yield Message(self.run, line, text)
             self._asked += turn.requests
+            self._latest = [(each.tool, each.arguments) for each in self._asked]
             self._note(turn)
             for answer in turn.answers:  # The provider ran the tool itself.
                 yield from self._unspanned(line)
@@ -112,7 +114,10 @@ class Dialogue:
 
     def _is_known(self, turn: Turn) -> bool:
         if turn.requests:
-            return all((each.id or each.tool) in self._known.calls for each in turn.requests)
+            if all((each.id or each.tool) in self._known.calls for each in turn.requests):
+                return True
+            # With OpenAI's Responses API a call has two ids, and the history may give the other one.
+            return all((each.tool, each.arguments) in self._latest for each in turn.requests)
         return bool(turn.text) and turn.text in self._known.texts
 
     def _note(self, turn: Turn) -> None:

@@ -1,5 +1,6 @@
 """The spans in one JSON value, as OTLP/JSON, Tempo or Jaeger writes them."""
 
+from binascii import a2b_base64
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -55,9 +56,9 @@ def _otlp_span(span: Json, folder: str, number: int) -> Span:
     status, events = span.get("status"), span.get("events")
     has_failed = status and status.get("code") in (2, "STATUS_CODE_ERROR")
     return Span(
-        _text(span["traceId"]),
-        _text(span["spanId"]),
-        _text(span.get("parentSpanId") or ""),
+        _id(span["traceId"]),
+        _id(span["spanId"]),
+        _id(span.get("parentSpanId") or ""),
         _text(span.get("name", "")),
         int(span.get("startTimeUnixNano", 0)),
         int(span.get("endTimeUnixNano", 0)),
@@ -75,6 +76,11 @@ def _text(value: object) -> str:
     if not isinstance(value, str):
         raise TypeError
     return value
+
+
+def _id(value: object) -> str:
+    """The standard asks for hex, but protobuf's own JSON writers use base64."""
+    return a2b_base64(text).hex() if (text := _text(value)).endswith("=") else text.lower()
 
 
 def _attributes(pairs: Any) -> Attributes:

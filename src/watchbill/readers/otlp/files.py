@@ -7,6 +7,7 @@ from itertools import count
 from msgspec import Struct
 
 from watchbill.events import Event, Gap
+from watchbill.readers.archives import is_archive
 from watchbill.readers.otlp.exports import spans_in
 from watchbill.readers.otlp.spans import Span, conversation_of
 from watchbill.readers.otlp.translation import events_of
@@ -25,7 +26,8 @@ class _Trace(Struct, gc=False):
 
 def read(source: Source) -> Iterator[Event]:
     """A large file is read twice, first to learn where each conversation ends, so that only open ones are held."""
-    kept = list(_spans(source)) if os.path.getsize(source.path) < _HELD_WHOLE else None
+    is_small = os.path.getsize(source.path) < _HELD_WHOLE and not is_archive(source.head)
+    kept = list(_spans(source)) if is_small else None
     traces, lost = _outline(kept or _spans(source))
     names = {key: trace.conversation[1] if trace.conversation else key for key, trace in traces.items()}
     ends = {names[key]: trace for key, trace in sorted(traces.items(), key=lambda each: each[1].last)}

@@ -73,7 +73,9 @@ class _Conversation:
                 name = node.span.text("gen_ai.agent.name", "agent.name", "agent_name") or node.span.name
                 is_top = parent is None and not any(each.role == "tool" for each in (node, *node.ancestors()))
                 # The first agent at the top is the run, and goes on in its later turns. Others were handed the work.
-                if is_top and (name in self._by_name or not self._by_name):
+                if is_top and not (node.has_model or node.has_tool):  # The caller's side of a remote agent
+                    self._dialogues[node] = self._root
+                elif is_top and (name in self._by_name or not self._by_name):
                     self._dialogues[node] = self._by_name.setdefault(name, self._root)
                 else:
                     child = self._dialogues[node] = Dialogue(f"{self._root.run}/{node.span.id}", self._known)
