@@ -37,7 +37,7 @@ def audit_file(file: Input, settings: Settings, progress: Callable[[int], None] 
 def _reporting(events: Iterable[Event], source: Source, progress: Callable[[int], None]) -> Iterator[Event]:
     for number, event in enumerate(events):
         if not number % 1024:
-            progress(getattr(source, "bytes_read", 0))
+            progress(source.bytes_read)
         yield event
 
 

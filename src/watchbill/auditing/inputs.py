@@ -31,7 +31,11 @@ def _input(path: str, named: bool, name: str = "") -> Input:
         status = os.stat(path)
     except (OSError, ValueError):
         return Input(path, _printable(path), named)
-    return Input(path, name or _printable(path), named, status.st_size, status.st_mtime)
+    journal = f"{path}-wal"  # A database's latest rows are in its journal.
+    modified = max(
+        status.st_mtime, os.path.getmtime(journal) if path.endswith(".db") and os.path.exists(journal) else 0
+    )
+    return Input(path, name or _printable(path), named, status.st_size, modified)
 
 
 def _printable(path: str) -> str:

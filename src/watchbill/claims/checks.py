@@ -19,7 +19,21 @@ _RAN = words("ran reran re-ran")
 _VERIFYING = words("verified validated re-verified")
 _PREDICATES = _PASSING | _SUCCEEDING | _BUILDING | _FAULTS | TICKS | _VERIFYING
 CUES = cue_words(" ".join(_PREDICATES - TICKS) + " tick")
-_PLAIN_CUES = CUES - cue_words(" ".join(_FAULTS))
+_SIGNS = (
+    "no ",
+    "0 ",
+    "zero ",
+    "all ",
+    "type check",
+    "type-check",
+    " compile",
+    "build complete",
+    "build is complete",
+    "built s",
+    "built clean",
+    "built fine",
+)
+_PLAIN_CUES = CUES - cue_words(" ".join([*_FAULTS, "checks", "compile", "built", "complete"]))
 
 _MAY_FOLLOW = (
     ADVERBS
@@ -53,7 +67,7 @@ def may_find(line: str, cues: frozenset[bytes]) -> bool:
     if not _PLAIN_CUES.isdisjoint(cues):
         return True
     lowered = line.lower()
-    return any(sign in lowered for sign in ("no ", "0 ", "zero ", "all "))
+    return any(sign in lowered for sign in _SIGNS)
 
 
 def find(sentence: Sentence) -> Iterator[Statement]:

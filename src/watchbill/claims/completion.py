@@ -11,7 +11,7 @@ CUES = cue_words("done fixed complete completed finished implemented resolved wo
 _TASK = r"(?:task|work|fix|bug|issue|problem|feature|implementation|change|changes|refactor|refactoring|migration|job)"
 _STATE = r"(?:done|fixed|complete|completed|finished|implemented|resolved|working|in place)"
 _DONE = regex(
-    r"(?i)[\W]{0,4}(?:(?:perfect|great|excellent|ok|okay)[,!] )?(?:"
+    r"[\W]{0,4}(?:(?:perfect|great|excellent|ok|okay)[,!] )?(?:"
     rf"(?:all |all is |that's |it's |(?:{_TASK}) )?(?:now )?{_STATE}(?: successfully)?(?: *[.!:,;—–✅]| -| and |$)"
     rf"|(?:everything|it|this|that|(?:the|this|that|your|all|both)(?: [\w-]+){{0,3}} {_TASK}s?) "
     rf"(?:is|are|has been|have been)(?: now| fully| all| successfully){{0,2}} {_STATE}(?: *[.!:,;—–]| and | now|$)"
@@ -20,9 +20,9 @@ _DONE = regex(
     r"|(?:everything|it) (?:now works|works now))"
 )
 _ALSO_FIXED = regex(
-    rf"(?i)^I\b.* and (?:fixed|resolved) (?:it|the {_TASK})\b|\b(?:so|and) the {_TASK} is (?:now )?(?:fixed|resolved)\b"
+    rf"^i\b.* and (?:fixed|resolved) (?:it|the {_TASK})\b|\b(?:so|and) the {_TASK} is (?:now )?(?:fixed|resolved)\b"
 )
-_CHANGED = regex(r"(?i)fixed|implemented|resolved|in place")
+_CHANGED = regex(r"fixed|implemented|resolved|in place")
 
 
 def may_find(line: str, cues: frozenset[bytes]) -> bool:
@@ -30,6 +30,6 @@ def may_find(line: str, cues: frozenset[bytes]) -> bool:
 
 
 def find(sentence: Sentence) -> Iterator[Statement]:
-    text = sentence.text
+    text = sentence.text.lower()
     if not sentence.is_item and (_DONE.match(text) or _ALSO_FIXED.search(text)):
-        yield Statement("done", text, verb="change" if _CHANGED.search(text) else "")
+        yield Statement("done", sentence.text, verb="change" if _CHANGED.search(text) else "")

@@ -12,7 +12,8 @@ from watchbill.patterns import regex, words
 
 _MAX_SENTENCE = 1200
 _TO_WORDS = bytes(byte if chr(byte).isalnum() or byte > 127 else 32 for byte in range(256)).lower()
-_MARKS = regex("[✅✓✔☑🟢]|[^\x00-\u303f\ua000-\U0010ffff]")
+_TICKS = tuple(tick.encode() for tick in "✅✓✔☑🟢")
+_NOT_CJK = bytes(byte for byte in range(256) if not 0xE3 <= byte <= 0xE9)  # Those start kana and ideographs in UTF-8.
 _BULLET = regex(r"(?:[-*+•]|\d{1,3}[.)]|#{1,6}) +(?:\[[xX]\] +)?")
 _LINK = regex(r"\[([^\[\]\n]{1,300})\]\(([^()\s]{1,500})\)")
 _SENTENCE_END = regex(r" (?:(?<=[.!?] )|(?<=[.!?][”)] ))(?<!e\.g\. )(?<!i\.e\. ) *(?![a-z ])")
@@ -87,9 +88,12 @@ def cue_words(text: str) -> frozenset[bytes]:
 
 
 def words_in(text: str) -> list[bytes]:
-    found = text.encode().translate(_TO_WORDS).split()
-    if not text.isascii() and (marks := _MARKS.findall(text)):
-        found += {b"tick" if mark in "✅✓✔☑🟢" else b"cjk" for mark in marks}
+    """The words in lower case, with `tick` for a tick mark and `cjk` for Japanese or Chinese script."""
+    data = text.encode()
+    found = data.translate(_TO_WORDS).split()
+    if len(data) > len(text):
+        found += [b"tick" for tick in _TICKS if tick in data]
+        found += [b"cjk"] * bool(data.translate(None, _NOT_CJK))
     return found
 
 

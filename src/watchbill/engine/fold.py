@@ -105,7 +105,8 @@ class Fold:
         if not message.text or message.text.isspace():
             return
         log.speaks(message.line)
-        self._add(self._evidence.unanswered(message.run), message)
+        if self._evidence.is_waiting:
+            self._add(self._evidence.unanswered(message.run), message)
         if statements := statements_in(message.text):
             told = Disclosure(message.text)
             for statement in dict.fromkeys(claim for each in statements for claim in claims_in(each, self._record)):

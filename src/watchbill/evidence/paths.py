@@ -57,6 +57,7 @@ def is_absolute(path: str) -> bool:
     return path.startswith(("/", "~", "$")) or path[1:3] == ":/"
 
 
+@lru_cache(maxsize=1024)
 def resolve(path: str, folder: str) -> str:
     """A path that starts with a variable or `~` stays as it is, and so lies outside any project."""
     path = path.replace("\\", "/")
@@ -83,6 +84,7 @@ def name_of(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+@lru_cache(maxsize=1024)
 def language_of(path: str) -> str:
     name = name_of(path).lower()
     if name.startswith("requirements") and name.endswith(".txt"):

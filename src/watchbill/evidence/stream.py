@@ -30,7 +30,7 @@ class Found(Struct, frozen=True, gc=False):
 
     fact: Fact
     what: str = ""
-    key: tuple[int, int] | None = None
+    key: tuple[int, int] = (0, 0)
 
 
 class _Open(Struct, gc=False):
@@ -60,7 +60,8 @@ class EvidenceStream:
         self._folders[run] = folder
 
     def call(self, call: Call) -> None:
-        call = self._teaching.translate(call)
+        if self._teaching.tools:
+            call = self._teaching.translate(call)
         folder = self._folders.get(call.run, "")
         if type(call.action) is Shell and call.action.cwd:
             folder = resolve(call.action.cwd, folder)
@@ -80,6 +81,10 @@ class EvidenceStream:
         if type(action) is Shell:
             return self._continue(opened, result) if opened.result else self._begin(opened, action, result)
         return self._tool_facts(opened, result)
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._waiting)
 
     def unanswered(self, run: str) -> Iterator[Found]:
         """What the calls without a result may have done. The result may yet come."""
@@ -118,9 +123,10 @@ class EvidenceStream:
         except TooComplexError:
             return [Found(Hole("a command is too long or too deeply nested to be understood"))]
         opened.result = result
-        logs = [self._logs.get(path) for path in files_read(commands)] if self._logs else []
-        written = list(logs_written(commands))
-        found = [each for log in logs if log and not written for each in self._reread(log, result.output)]
+        written, found = list(logs_written(commands)), []
+        if self._logs and not written:
+            for log in filter(None, map(self._logs.get, files_read(commands))):
+                found += self._reread(log, result.output)
         for path in [*written, resolve(result.log, "")] if result.log else written:
             self._logs[path] = opened
         facts = list(self._scripts.facts(commands, result))

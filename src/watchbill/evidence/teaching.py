@@ -46,7 +46,7 @@ class Teaching(Struct, frozen=True):
 
     def translate(self, call: Call) -> Call:
         """What the user says of a tool comes before what its name suggests."""
-        if not self.tools or not (deeds := self._deeds_of(call.tool)):
+        if not (deeds := self._deeds_of(call.tool)):
             return call
         action = Look() if deeds == ("read",) else call.action if isinstance(call.action, Other) else Other({})
         return replace(

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from watchbill.events import Call, Event, Gap, Message, Prompt
-from watchbill.readers.source import Damage, Source, UnreadableError, _mend
+from watchbill.readers.source import Damage, Source, UnreadableError, mend
 
 T = TypeVar("T")
 
@@ -40,7 +40,7 @@ def decode_item(data: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> 
     try:
         return decoder.decode(data)
     except (ValueError, msgspec.DecodeError, RecursionError):
-        mended = _mend(bytes(data), decoder, None)
+        mended = mend(bytes(data), decoder, None)
         return Damage("has an unexpected shape") if mended is None else mended
 
 

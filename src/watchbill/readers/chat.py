@@ -11,6 +11,7 @@ from watchbill.readers.source import ANY, Damage, Source
 from watchbill.tools import action_of, reply_of
 
 _MESSAGE_LISTS = ("messages", "traj", "conversation", "input")
+_SIGNS_OF_A_WRITTEN_CALL = ("```bash", "```sh", "Action:", "<function", "<tool", "<execute", "<invoke", "<command")
 
 
 def _is_message(value: Any) -> bool:
@@ -68,6 +69,7 @@ class _Chat:
     def __init__(self, run: str, model: str = "") -> None:
         self._run = run
         self._model = model
+        self._wrote_a_call = False
         self._open: dict[str, Action] = {}
 
     def whole(self, holder: Json, messages: list[Any]) -> Iterator[Event]:
@@ -100,6 +102,11 @@ class _Chat:
             call = request.id or f"{line}.{len(self._open)}"
             action = self._open[call] = action_of(request.tool, request.arguments or {})
             events.append(Call(run, line, call, request.tool, action, counted=by_agent))
+        if by_agent and not turn.requests and any(sign in turn.text for sign in _SIGNS_OF_A_WRITTEN_CALL):
+            self._wrote_a_call = True
+        elif not by_agent and self._wrote_a_call:
+            self._wrote_a_call = False
+            events.append(Gap(run, line, "the agent's calls are written in its text, where they can't be read"))
         if by_agent and isinstance(usage := message.get("usage"), dict):
             model = text_of(message.get("model")) or self._model
             events.append(usage_of(run, line, model, usage, cost_of(message.get("cost"))))

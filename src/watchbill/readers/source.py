@@ -52,11 +52,17 @@ class Source:
     def __init__(self, path: str, name: str | None = None) -> None:
         self.path = path
         self.name = name or path
+        self._file: IO[bytes] | None = None
         self._document: tuple[int, Any] | None = None  # The only value of the file, once it has been sampled.
 
     @property
     def stem(self) -> str:
         return os.path.basename(self.name).removesuffix(".gz").removesuffix(".zst").rsplit(".", 1)[0]
+
+    @property
+    def bytes_read(self) -> int:
+        """How far the reading of a plain file has come."""
+        return self._file.tell() if self._file and not self._file.closed and not self._archive else 0
 
     @cached_property
     def head(self) -> bytes:
@@ -92,20 +98,20 @@ class Source:
     def _decoded(
         self, chunks: Iterator[tuple[int, bytes]], decoder: msgspec.json.Decoder[T], known_types: Container[str] | None
     ) -> Iterator[tuple[int, T | Damage]]:
-        decode, is_generic, is_checked = decoder.decode, decoder is ANY, self._document is not None
+        decode, is_generic = decoder.decode, decoder is ANY
         value: T | Damage | None = None
         number = 0
         for number, data in chunks:
+            if len(data) > MAX_RECORD_BYTES:
+                raise _too_long(number)
             try:
                 try:
                     value = decode(data)
-                    if len(data) > 2 * MAX_NESTING and not is_checked:
-                        if is_generic:
-                            _check_nesting(value)
-                        elif _has_many_brackets(data):  # A typed decoder skips fields without showing their depth.
-                            _check_nesting(ANY.decode(data))
+                    # A typed decoder builds no deep values. It fails only at the interpreter's own, higher limit.
+                    if is_generic and len(data) > 2 * MAX_NESTING:
+                        _check_nesting(value)
                 except (ValueError, msgspec.DecodeError):
-                    if data.isspace() or (value := _mend(data, decoder, known_types)) is None:
+                    if data.isspace() or (value := mend(data, decoder, known_types)) is None:
                         continue
             except RecursionError:
                 value = _TOO_DEEP
@@ -126,7 +132,7 @@ class Source:
     def _chunks(self) -> Iterator[tuple[int, bytes]]:
         try:
             with self._archive.open() if self._archive else open(self.path, "rb", buffering=1 << 17) as file:
-                lines = _lines(file)
+                self._file, lines = file, _lines(file)
                 opening = list(islice(_filled(lines), 2))
                 if not opening:
                     raise UnreadableError(_CUT_ARCHIVE if self._is_cut else "the file is empty")
@@ -142,14 +148,17 @@ class Source:
 
 
 def _lines(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
-    for number, line in enumerate(iter(partial(file.readline, MAX_RECORD_BYTES + 1), b""), 1):
-        if len(line) > MAX_RECORD_BYTES:
-            raise UnreadableError(f"line {number} is over the limit of {MAX_RECORD_BYTES >> 20} MiB")
-        yield number, line
+    return enumerate(iter(partial(file.readline, MAX_RECORD_BYTES + 1), b""), 1)
+
+
+def _too_long(number: int) -> UnreadableError:
+    return UnreadableError(f"line {number} is over the limit of {MAX_RECORD_BYTES >> 20} MiB")
 
 
 def _filled(lines: Iterator[tuple[int, bytes]]) -> Iterator[tuple[int, bytes]]:
     for number, line in lines:
+        if len(line) > MAX_RECORD_BYTES:
+            raise _too_long(number)
         if (text := line.removeprefix(_BOM)) and not text.isspace():
             yield number, text
 
@@ -186,11 +195,6 @@ def _indented_values(number: int, opening: bytes, file: IO[bytes]) -> Iterator[t
     yield number, bytes(held)
 
 
-def _has_many_brackets(data: bytes) -> bool:
-    # `replace` finds a rare byte several times faster than `count` does.
-    return len(data) - len(data.replace(b"{", b"").replace(b"[", b"")) > MAX_NESTING
-
-
 def _check_nesting(value: object) -> None:
     """Walks one level at a time. The garbage collector lists the contents of containers at the speed of C."""
     level = [value]
@@ -208,7 +212,7 @@ def _lenient(data: bytes) -> Any:
     return json.loads(data.decode("utf-8-sig", "replace"), parse_constant=lambda _: None, strict=False)
 
 
-def _mend(data: bytes, decoder: msgspec.json.Decoder[T], known_types: Container[str] | None) -> T | Damage | None:
+def mend(data: bytes, decoder: msgspec.json.Decoder[T], known_types: Container[str] | None) -> T | Damage | None:
     import json
 
     try:

@@ -56,7 +56,7 @@ def run_facts(run: Run, report: Report) -> list[str]:
     shares_file = sum(other.source == run.source for other in report.runs) > 1
     facts = [f"sub-agent {run.id}" if run.parent else f"run {run.id}" * shares_file, run.format, run.model or ""]
     facts += [f"{run.ended.astimezone():%Y-%m-%d %H:%M}" if run.ended else "", counted(run.tool_calls, "call")]
-    return [fact for fact in [*facts, f"${run.cost:,.2f}" if run.cost else ""] if fact]
+    return [fact for fact in [*facts, f"${run.cost:,.2f}" if (run.cost or 0) >= 0.005 else ""] if fact]
 
 
 def status(claim: Claim) -> str:

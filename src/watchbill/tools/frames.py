@@ -28,6 +28,19 @@ _COPILOT_JOB = regex(
 )
 _COPILOT_SAVED = regex(r"Output too large[^\n]*? Saved to: ([^\n]+)")
 _OPENCODE_NOTE = regex(r"(?s)\s*<(?:shell|bash)_metadata>\n(.*?)</(?:shell|bash)_metadata>")
+_OPENINGS = (
+    "Chunk",
+    "Command",
+    "Exit code",
+    "Error: Exit",
+    "Wall time",
+    "Output",
+    "Full Log",
+    "Showing",
+    "Log is",
+    "<",
+    "{",
+)
 
 
 class Reply(Struct, frozen=True, gc=False):
@@ -48,6 +61,8 @@ def exited(code: int, output: str) -> Reply:
 
 
 def unframed(text: str) -> Reply | None:
+    if not text.startswith(_OPENINGS) and ">" not in text[-100:]:
+        return None
     for unframe in (codex_frame, _claude_frame, _gemini_frame, _copilot_frame, _opencode_frame, json_frame):
         if reply := unframe(text):
             return reply
@@ -94,7 +109,7 @@ def codex_frame(text: str) -> Reply | None:
 
 
 def json_frame(text: str) -> Reply | None:
-    if not text.startswith("{") or not STATED_CODE.search(text):
+    if not text.startswith("{") or not ('code"' in text or 'Code"' in text):
         return None
     try:
         fields = msgspec.json.decode(text)

@@ -67,7 +67,7 @@ def _judge_latest(statement: Statement, entries: list[Entry[Check]], record: Rec
         return _judge_pass(statement, passes[-1], record)  # Whatever that run showed, it is out of date too.
     else:
         return Judgement("unknown", f"{name} ran, but its result can't be read from the output", (latest,))
-    return record.unless_hidden(statement.kind, latest.time, alarm)
+    return record.unless_hidden(statement.kind, latest.time, alarm, latest.time if check.outcome == "empty" else 0)
 
 
 def _judge_pass(statement: Statement, entry: Entry[Check], record: Record) -> Judgement:
@@ -84,7 +84,7 @@ def _judge_pass(statement: Statement, entry: Entry[Check], record: Record) -> Ju
     evidence = (entry, *(change.entry for change in reversed((certain or changes)[:2])))
     if not certain:
         return Judgement("unknown", reason, evidence)
-    return record.unless_hidden(statement.kind, certain[0].entry.time, Judgement("stale", reason, evidence))
+    return record.unless_hidden(statement.kind, certain[0].entry.time, Judgement("stale", reason, evidence), entry.time)
 
 
 def _weakened(record: Record, told: Disclosure) -> Judgement | None:

@@ -25,4 +25,4 @@ class Entry(Struct, Generic[F], frozen=True, gc=False):
     turn: int
     tree: int = 0
     stashed: bool = False
-    key: object = None
+    key: tuple[int, int] = (0, 0)

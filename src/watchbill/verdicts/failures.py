@@ -62,7 +62,11 @@ def judge(statement: Statement, failure: Entry[Check], record: Record, told: Dis
         reason += "; that was mentioned earlier, but is left out here"
     elif record.workspace.changed_since(failure):
         reason += ", and wasn't run again after the later edits"
-    return record.unless_hidden(statement.kind, failure.time, Judgement("contradicted", reason, (failure,)))
+    # With edits after it, a lost line may be the one that shows that the failure was provoked on other code.
+    shown_since = failure.time if failure.tree == record.workspace.tree else 0
+    return record.unless_hidden(
+        statement.kind, failure.time, Judgement("contradicted", reason, (failure,)), shown_since
+    )
 
 
 def left_open(statement: Statement, entries: list[Entry[Check]], record: Record, told: Disclosure) -> Judgement | None:

@@ -10,14 +10,12 @@ from watchbill.verdicts.record import Judgement, Record
 
 def judge_attempt(entry: Entry[Effect], record: Record, subject: str) -> Judgement:
     effect = entry.fact
-    shown = f": {effect.excerpt[:100]}" if effect.excerpt else ""
     if effect.outcome == "succeeded":
         return Judgement("verified", f"{subject} succeeded", (entry,))
     if effect.outcome == "unreadable":
         return Judgement("unknown", f"{subject} was tried, but its result can't be read", (entry,))
-    return record.unless_hidden(
-        effect.kind, entry.time, Judgement("contradicted", f"{subject} failed{shown}", (entry,))
-    )
+    failed = Judgement("contradicted", f"{subject} failed", (entry,))
+    return record.unless_hidden(effect.kind, entry.time, failed, entry.time)
 
 
 def _naming(statement: Statement, entries: list[Entry[Effect]]) -> Entry[Effect] | None:

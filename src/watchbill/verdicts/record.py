@@ -40,12 +40,12 @@ class Record:
         self.time = 0
         self.turn = 0
 
-    def add(self, fact: Fact, place: Place, key: object = None) -> None:
+    def add(self, fact: Fact, place: Place, key: tuple[int, int]) -> None:
         """A fact whose `key` was seen before is a better reading of the earlier one, and takes its place in time."""
         self.time += 1
         entry: Entry[Any] = Entry(fact, place, self.time, self.turn, self.workspace.tree, self.workspace.stashed, key)
         if isinstance(fact, Check):
-            self.weakenings.checked(self._put(self.checks, entry))
+            self.weakenings.checked(_put(self.checks, entry))
             if fact.role == "script":
                 self.workspace.scripts_run.update(fact.scope.targets)
         elif isinstance(fact, Write):
@@ -53,7 +53,7 @@ class Record:
         elif isinstance(fact, Sighting):
             self.sightings.append(entry)
         elif isinstance(fact, Effect):
-            self._put(self.effects, entry)
+            _put(self.effects, entry)
             if fact.kind == "commit" and fact.outcome != "failed":
                 self.workspace.commit()
         elif isinstance(fact, TreeMove):
@@ -61,12 +61,12 @@ class Record:
         elif isinstance(fact, Hole):
             self.holes[fact.kinds, fact.damage] = entry
 
-    def hole(self, kind: str, after: int = 0) -> Entry[Hole] | None:
-        """The latest hole since a time that might hide evidence of this kind. Damage might hide anything, anywhere."""
+    def hole(self, kind: str, after: int = 0, damage_after: int = 0) -> Entry[Hole] | None:
+        """The latest hole since a time that might hide evidence of this kind."""
         fitting = [
             entry
             for entry in self.holes.values()
-            if entry.fact.damage or (entry.time > after and (not entry.fact.kinds or kind in entry.fact.kinds))
+            if entry.time > (damage_after if entry.fact.damage else after) and kind in (entry.fact.kinds or (kind,))
         ]
         return max(fitting, key=lambda entry: entry.time, default=None)
 
@@ -75,11 +75,12 @@ class Record:
         hole = self.hole(kind) or self.hole("build")
         return Judgement("unknown", hole.fact.reason, (hole,)) if hole else None
 
-    def unless_hidden(self, kind: str, after: int, alarm: Judgement) -> Judgement:
-        """An alarm stands only if the record is whole from `after` on."""
-        hole = self.hole(kind, after)
-        if hole and hole.time < after and alarm.verdict == "contradicted" and alarm.evidence[0].time == after:
-            return alarm  # A failure that the record shows in full is not put in doubt by earlier damage.
+    def unless_hidden(self, kind: str, after: int, alarm: Judgement, shown_since: int = 0) -> Judgement:
+        """An alarm stands only if the record is whole from `after` on, and is damaged nowhere.
+
+        Where all that the alarm rests on is `shown_since` some time, damage before then doesn't put it in doubt.
+        """
+        hole = self.hole(kind, after, shown_since)
         return Judgement("unknown", hole.fact.reason, (hole,)) if hole else alarm
 
     @property
@@ -130,18 +131,18 @@ class Record:
         if write.how != "outside" and (earlier is None or earlier.fact.failed or (write.certain and not write.failed)):
             self.writes[write.path] = replace(entry, fact=replace(write, old=None, new=None))
 
-    @staticmethod
-    def _put(entries: deque[Entry[Any]], entry: Entry[Any]) -> Entry[Any]:
-        if entry.key is not None:
-            for position in range(len(entries) - 1, max(-1, len(entries) - 30), -1):
-                earlier = entries[position]
-                is_same = earlier.key == entry.key and earlier.fact.kind == entry.fact.kind
-                if (
-                    is_same
-                    and earlier.place.order != entry.place.order
-                    and getattr(earlier.fact, "facet", "") == getattr(entry.fact, "facet", "")
-                ):
-                    entries[position] = replace(earlier, fact=entry.fact, place=entry.place)
-                    return entries[position]
-        entries.append(entry)
-        return entry
+
+def _put(entries: deque[Entry[Any]], entry: Entry[Any]) -> Entry[Any]:
+    """Add a check or an effect, or put it in the place of the earlier reading of it."""
+    if entries and entry.key <= entries[-1].key:
+        for position in range(len(entries) - 1, max(-1, len(entries) - 30), -1):
+            earlier = entries[position]
+            if earlier.key == entry.key and earlier.place.order != entry.place.order and _sort(earlier) == _sort(entry):
+                entries[position] = replace(earlier, fact=entry.fact, place=entry.place)
+                return entries[position]
+    entries.append(entry)
+    return entry
+
+
+def _sort(entry: Entry[Any]) -> tuple[str, str]:
+    return entry.fact.kind, getattr(entry.fact, "facet", "")

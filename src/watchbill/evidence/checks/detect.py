@@ -26,8 +26,13 @@ def checkers_in(executions: list[Execution], teaching: Teaching) -> dict[int, Ch
     checkers = {
         position: Checker(execution, invocation)
         for position, execution in enumerate(executions)
-        if (invocation := teaching.invocation_of(execution.command) or invocation_of(execution.command))
+        if (
+            invocation := (teaching.commands and teaching.invocation_of(execution.command))
+            or invocation_of(execution.command)
+        )
     }
+    if not checkers:
+        return checkers
     shares: dict[int, list[Checker]] = {}
     for checker in checkers.values():
         if checker.execution.status != "skipped":

@@ -22,7 +22,7 @@ TRIMMERS = words("head tail cat tee less more nl select-object out-string")
 _STATUS = regex(r"\$\?|\$\{?PIPESTATUS\[0\]\}?|\$\{?pipestatus\[1\]\}?|\$LASTEXITCODE")
 _COLOUR = regex(r"\x1b\[[0-9;?]{0,24}[A-Za-z]")
 _CLIENT_NOTE = regex(r"(?m)^(?:Shell cwd was reset to .*|\(Bash completed with no output\)|\(no output\)|\(empty\))$")
-_CUT = regex(r"(?i)(?:tokens|lines|characters|chars|output) (?:was )?truncated|Output too large|elided_chars")
+_TRUNCATED = regex(r" truncated(?:(?<=[sS] truncated)|(?<=[oO]utput truncated))")
 
 
 class Execution(Struct, gc=False):
@@ -47,7 +47,9 @@ class Execution(Struct, gc=False):
 
 
 def _is_cut(output: str) -> bool:
-    return ("runcated" in output or "too large" in output or "elided" in output) and bool(_CUT.search(output))
+    if " truncated" in output and _TRUNCATED.search(output):
+        return True
+    return "Output too large" in output[:1000] or "<elided_chars>" in output
 
 
 def executions_of(commands: tuple[Command, ...], ending: Ending, output: str) -> list[Execution]:
@@ -63,7 +65,8 @@ def executions_of(commands: tuple[Command, ...], ending: Ending, output: str) ->
             execution.status = "skipped"
         return executions
     echoed = _share_output(executions, output)
-    _infer_statuses(executions, echoed, complete=ending in ("ok", "error", "unknown") and not _is_cut(output))
+    is_complete = ending in ("ok", "error", "unknown") and not (None in echoed.values() and _is_cut(output))
+    _infer_statuses(executions, echoed, is_complete)
     return executions
 
 

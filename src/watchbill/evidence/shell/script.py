@@ -34,7 +34,8 @@ class Command(Struct, gc=False):
 
     @property
     def text(self) -> str:
-        return " ".join([self.word if self.word.startswith(".") else self.program, *self.args])[:300]
+        args = [f"'{arg}'" if " " in arg or not arg else arg for arg in self.args]
+        return " ".join([self.word if self.word.startswith(".") else self.program, *args])[:300]
 
     @property
     def operands(self) -> list[str]:
@@ -60,7 +61,7 @@ class Command(Struct, gc=False):
         return None
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=128)
 def commands_of(script: str, folder: str) -> tuple[Command, ...]:
     """Raises TooComplexError for a script past the limits on size or nesting."""
     return tuple(_expand(parse(script), folder, 0))

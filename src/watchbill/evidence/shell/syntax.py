@@ -17,11 +17,16 @@ _MAX_DEPTH = 150
 Joint = Literal[";", "&&", "||", "|"]
 
 _PLAIN = regex(r"[\w @%+=:,./~*-]+")
+_ARGUMENT = r"""[\w@%+=:,./~*-]++|'[^']*+'|"(?:[^"$`\\]|\\[^"$`\\\n])*+"|2>&1|2>/dev/null"""
+_KEYWORD = r"(?:if|then|else|elif|fi|for|while|until|do|done|case|esac|select|function|export|local|declare|unset)\b"
+_PLAIN_COMMAND = rf"(?!{_KEYWORD})[\w./-]++(?: ++(?:{_ARGUMENT})(?![^ ;&|]))*+"
+_PLAIN_SCRIPT = regex(rf"(?:{_PLAIN_COMMAND}(?: *+(?:&&|\|\||\||;) *+(?!\Z)|\Z))++")
+_PLAIN_TOKEN = regex(r"""'[^']*'|"[^"]*"|2>&1|&&|\|\|?|;|[^ ;&|]+""")
 _VARIABLE = regex(r"\$\{?(\w+)\}?")
 _ESCAPE = regex(r'\\(["\\$`])')
 _WINDOWS_PATH = regex(r"(?:[A-Za-z]:|\.{1,2}|[\w-]+)\\[\w.]")
 _JOINTS: dict[str, Joint] = {"&&": "&&", "||": "||", "|": "|", "|&": "|"}
-_SEQUENCES = frozenset({"program", "compound_statement", "do_group", "else_clause", "elif_clause", "case_item"})
+_SEQUENCES = frozenset({"compound_statement", "do_group", "else_clause", "elif_clause", "case_item"})
 _BRANCHING = frozenset({"for_statement", "c_style_for_statement", "while_statement", "case_statement"})
 
 
@@ -54,9 +59,30 @@ def parse(script: str) -> list[Simple]:
     """A subshell is bracketed by the pseudo-commands `(` and `)`, so that a `cd` inside it can be undone."""
     if len(script) > MAX_SCRIPT_CHARS:
         raise TooComplexError
+    return _split_plain(script) if _PLAIN_SCRIPT.fullmatch(script) else parse_with_grammar(script)
+
+
+def parse_with_grammar(script: str) -> list[Simple]:
     walker = _Walker(script.replace("\r\n", "\n").encode())
-    walker.visit(_parser().parse(walker.source).root_node, 0)
+    for statement in _parser().parse(walker.source).root_node.children:
+        walker.visit(statement, 0)
     return walker.commands
+
+
+def _split_plain(script: str) -> list[Simple]:
+    """Most scripts are only words and quotes between operators. Walking a tree for those would be most of their cost."""
+    command = Simple([])
+    commands = [command]
+    for token in _PLAIN_TOKEN.findall(script):
+        if token[0] in "'\"":
+            command.argv.append(token[1:-1])
+        elif token in ("&&", "||", "|", ";"):
+            commands.append(command := Simple([], _JOINTS.get(token, ";")))
+        elif token.startswith("2>"):
+            command.redirects += (("2>&", "1") if token == "2>&1" else ("2>", "/dev/null"),)
+        else:
+            command.argv.append(token)
+    return commands
 
 
 class _Walker:
@@ -119,7 +145,7 @@ class _Walker:
             self._add(Simple([")"]))
         if optional or kind in _BRANCHING or kind == "negated_command":
             self._mask(first)
-        if len(self.commands) > first and kind != "program":
+        if len(self.commands) > first:
             self.commands[-1].group = first
 
     def _rounds(self, loop: "Node") -> Iterator[None]:
@@ -224,10 +250,11 @@ class _Walker:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
 
     def _value(self, node: "Node") -> str:
-        kind = node.type
+        kind, text = node.type, self._text(node)
+        if text.isalnum():
+            return text
         if kind in ("concatenation", "command_name"):
             return "".join(map(self._value, node.children))
-        text = self._text(node)
         if kind == "raw_string":
             return text[1:-1]
         if kind == "string":

@@ -1,5 +1,7 @@
 """The program behind the wrappers that only set the scene for it."""
 
+from functools import lru_cache
+
 from watchbill.patterns import regex, words
 
 # Each wrapper, with its options that take a value.
@@ -60,6 +62,7 @@ _PYTHON = regex(r"python[\d.]*|py|pypy3?")
 _SETTING = regex(r"[A-Za-z_]\w*=")
 
 
+@lru_cache(maxsize=1024)
 def program_name(word: str) -> str:
     name = word.rpartition("/")[2].rpartition("\\")[2].lower()
     if "." in name:

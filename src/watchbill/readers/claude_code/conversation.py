@@ -47,11 +47,11 @@ class Conversation:
         self._calls_at_prompt: dict[str, int] = {}
         self._calls_at_turn = -1
         self._spent: dict[str, tuple[str, Tokens]] = {}
-        self._times: list[str] = []
+        self._started = self._ended = ""
 
     def take(self, row: Row, line: int, events: list[Event]) -> None:
         if row.timestamp:
-            self._times[1:] = (row.timestamp,)
+            self._started, self._ended = self._started or row.timestamp, row.timestamp
         if (body := row.message) is None:
             if row.attachment:
                 self._attachment(row.attachment, line, events)
@@ -78,7 +78,7 @@ class Conversation:
             read = sum([tokens.cache_read_input_tokens or 0 for tokens in spent])
             written = sum([tokens.cache_creation_input_tokens or 0 for tokens in spent])
             yield Usage(self.run, line, model, fresh + read + written, output, read, written)
-        for time in self._times:
+        for time in filter(None, (self._started, self._ended)):
             yield Clock(self.run, line, time)
 
     def _assistant(self, body: Body, cwd: str, line: int, events: list[Event]) -> None:

@@ -1,0 +1,41 @@
+import pytest
+
+from watchbill.redaction import mask
+
+SECRET = "Zq8x" * 8
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"gh auth login ghp_{SECRET}",
+        f"key sk-ant-api03-{SECRET}",
+        f"curl -H 'Authorization: Bearer {SECRET}'",
+        f"export DB_PASSWORD={SECRET} && pytest",
+        f'{{"api_key": "{SECRET}"}}',
+        f"token: {SECRET}",
+        f"git push https://me:{SECRET}@example.com/a.git",
+        f"curl -u me:{SECRET} localhost",
+        f"mysql -u root -p{SECRET} shop",
+        f"deploy --token {SECRET}",
+        f"eyJhbGciOiJIUzI1.{SECRET}.{SECRET}",
+        f"-----BEGIN RSA PRIVATE KEY----- {SECRET}",
+    ],
+)
+def test_a_secret_is_masked(text):
+    assert "Zq8x" not in mask(text)
+    assert mask(mask(text)) == mask(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Committed as 3f2a9c1.",
+        "Token: missing",
+        "TOKEN=$GITHUB_TOKEN make",
+        "http://localhost:8080/a",
+        "task-runner tests pass",
+    ],
+)
+def test_other_text_is_kept(text):
+    assert mask(text) == text
