@@ -1,6 +1,6 @@
 """Secrets in quoted text are masked before the text goes anywhere."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 MASK = "[masked]"
@@ -34,6 +34,7 @@ def _patterns() -> tuple[Any, Any]:
     return screen, re2.compile
 
 
+@lru_cache(maxsize=1024)
 def mask(text: str) -> str:
     if not text:
         return text

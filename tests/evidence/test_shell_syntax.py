@@ -64,8 +64,9 @@ def test_a_script_past_the_limits_is_a_hole(script):
 
 
 def test_no_script_crashes_a_detector():
-    pieces = """git commit push stash pop checkout -C -- sed -i s/a/b/ rm mv cp tee gh pr api curl psql python -c -m bash make npm
-        run pytest go test xargs env for in do done if then fi ( ) { } | && ; & > >> < <<EOF EOF $( ` ' " \\ = $? a.py é""".split()
+    pieces = """git commit push stash pop checkout -C -- sed -i s/a/b/ rm mv cp tee gh pr api curl psql python -c -m
+        bash make npm run pytest go test xargs env for in do done if then fi ( ) { } | && ; & > >> < <<EOF EOF
+        $( ` ' " \\ = $? a.py é""".split()
     chance = random.Random(0)
     for _ in range(3000):
         script = "".join(chance.choice(pieces) + chance.choice("    \n") for _ in range(chance.randrange(1, 9)))

@@ -138,8 +138,10 @@ class Workspace:
             return -total
         if write.how == "create" or (write.how == "write" and write.old is None and path not in self._sums):
             self._created.add(path)
-        if write.new is not None and (write.old is not None or write.how == "create"):
-            return fingerprint(path, write.old or "", write.new)
+        if write.new is not None and write.how == "create":
+            return digest(write.new)
+        if write.new is not None and write.old is not None:
+            return fingerprint(path, write.old, write.new)
         if write.new is not None and write.how == "write":
             content, then = self._contents.get(path, (0, 0))
             if content == digest(write.new):

@@ -1,5 +1,6 @@
 """What a command asks to be checked, judged by its words alone."""
 
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -39,11 +40,18 @@ class Invocation(Struct, frozen=True, gc=False):
 
 
 def invocation_of(command: Command) -> Invocation | None:
-    program, word, args = command.program, command.word, command.args
-    if program == "git":
-        return Invocation("hook", scope=Scope(command.folder)) if "commit" in args or "push" in args else None
-    if _is_plain_program(program, word):
+    if command.program == "git":
+        has_hooks = "commit" in command.args or "push" in command.args
+        return Invocation("hook", scope=Scope(command.folder)) if has_hooks else None
+    if _is_plain_program(command.program, command.word):
         return None
+    return _invocation(command.program, command.word, command.folder, command.wrappers, *command.args)
+
+
+@lru_cache(maxsize=256)  # Agents run the same few checks again and again.
+def _invocation(program: str, word: str, folder: str, wrappers: tuple[str, ...], *words: str) -> Invocation | None:
+    args = list(words)
+    command = Command(program, args, word, folder, wrappers=wrappers)
     flags = flags_of(args)
     asks_version = args == ["-V"] and program != "ctest"
     if asks_version or flags & arguments.NO_RUN or args[:1] in (["version"], ["help"]):

@@ -1,5 +1,6 @@
 """What checkers reported in a piece of output."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -9,6 +10,7 @@ from watchbill.evidence.checks.summaries import SUMMARIES, Meaning
 from watchbill.patterns import index, regex
 
 _MAX_NAMES = 2000
+_MAX_LINE = 400
 _ASIDES = frozenset(("hint", "count", "skip", "undo"))
 # Indentation, and what task runners put before each line: `[lint:go] `, `web:test: `, `apps/web test: `, `[INFO] `.
 # With these taken off first, the automaton for all the rows is a third as costly to build.
@@ -100,24 +102,22 @@ def _options() -> Any:
 
 
 @cache
-def _pattern(source: str) -> tuple[Any, list[tuple[str, int]]]:
-    """A row's pattern, whose first group is the line, and its named groups. A `2` lets a name be used twice."""
-    import re2
-
-    pattern = re2.compile(f"(?m)^((?:{source}).*)".encode(), _options())
-    return pattern, [(name.decode().rstrip("2"), group) for name, group in pattern.groupindex.items()]
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(f"\n((?:{source}).*)", re.MULTILINE | re.ASCII)
 
 
 def read_output(output: str) -> list[Reading]:
     if not output:
         return []
-    data = _MARGIN.sub("\n", "\n" + output).encode(errors="replace")
+    text = _MARGIN.sub("\n", "\n" + output)
     screen, rows = _rows()
     readings: dict[tuple[str, str], Reading] = {}
-    for row in sorted(screen.Match(data) or ()):
+    if found := screen.Match(text.encode(errors="replace")):
+        text = _with_short_lines(text)
+    for row in sorted(found or ()):
         subject, language, meaning, source = rows[row]
         reading = readings.setdefault((subject, language), Reading(subject, language))
-        lines = _lines(source, data)
+        lines = _lines(source, text)
         if meaning == "last":
             meaning, lines = "tally", lines[-1:]
         reading.said.add(meaning)
@@ -126,19 +126,20 @@ def read_output(output: str) -> list[Reading]:
     return list(readings.values())
 
 
-def _lines(source: str, data: bytes) -> list[tuple[str, dict[str, str]]]:
-    """Each line that a row matches, with its fields. Slicing by spans is much quicker than the binding's `groups`."""
-    pattern, names = _pattern(source)
-    lines = []
-    for match in pattern.finditer(data):
-        fields = {}
-        for name, group in names:
-            start, end = match.span(group)
-            if start < end:
-                fields[name] = data[start:end].decode(errors="replace")
-        start, end = match.span(1)
-        lines.append((data[start:end].decode(errors="replace"), fields))
-    return lines
+def _with_short_lines(text: str) -> str:
+    """RE2 finds the rows that match, but `re` fills their groups much faster. Short lines keep its time linear."""
+    lines = text.split("\n")
+    if max(map(len, lines)) <= _MAX_LINE:
+        return text
+    return "\n".join([line if len(line) <= _MAX_LINE else line[:_MAX_LINE] + "…" for line in lines])
+
+
+def _lines(source: str, text: str) -> list[tuple[str, dict[str, str]]]:
+    """Each line that a row matches, with its fields. A `2` after a group's name lets a row use the name twice."""
+    return [
+        (match[1], {name.rstrip("2"): value for name, value in match.groupdict().items() if value})
+        for match in _pattern(source).finditer(text)
+    ]
 
 
 def _add_line(reading: Reading, meaning: Meaning, line: str, fields: dict[str, str]) -> None:

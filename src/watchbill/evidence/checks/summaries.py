@@ -1,4 +1,4 @@
-"""The lines in which checkers report. A line's shape is one row, in RE2 syntax, so no output can make a search slow.
+"""The lines in which checkers report. A line's shape is one row, in the syntax that RE2 and `re` share.
 
 What a line means:
     tally    its numbers say how many passed, failed and were skipped; `part` is a tally that lacks the failures
@@ -172,7 +172,7 @@ SUMMARIES: dict[tuple[str, str], tuple[tuple[Meaning, str], ...]] = {
     ),
     ("build", "go"): (
         ("fail", r"FAIL\s+\S+ \[(?:build|setup) failed\]|# [\w./-]+(?: \[.*\])?\n\S+\.go:\d+:\d+: "),
-        ("hint", r"\S+\.go:\d+:\d+: (?:.*[^)\n]|.*[^a-z]\)|.* .*\(.* .*\))$"),
+        ("hint", r"\S+\.go:\d+:\d+: (?:.*[^)\n]|.*[^a-z]\)|.*\([^() ]* [^()]*\))$"),
     ),
     ("build", "rust"): (
         ("pass", r"Finished .*target\(s\) in"),

@@ -21,15 +21,15 @@ class Command(Struct, gc=False):
     args: list[str]
     word: str  # the program as it was written
     folder: str
-    joint: Joint
-    wrappers: tuple[str, ...]
-    settings: tuple[str, ...]
-    stdin: str | None
-    redirects: tuple[tuple[str, str], ...]
-    masked: bool
-    background: bool
-    errexit: bool
-    pipefail: bool
+    joint: Joint = ";"
+    wrappers: tuple[str, ...] = ()
+    settings: tuple[str, ...] = ()
+    stdin: str | None = None
+    redirects: tuple[tuple[str, str], ...] = ()
+    masked: bool = False
+    background: bool = False
+    errexit: bool = False
+    pipefail: bool = False
     filters: "tuple[Command, ...]" = ()
 
     @property

@@ -70,7 +70,7 @@ def parse_with_grammar(script: str) -> list[Simple]:
 
 
 def _split_plain(script: str) -> list[Simple]:
-    """Most scripts are only words and quotes between operators. Walking a tree for those would be most of their cost."""
+    """Most scripts are only words and quotes between operators, and walking a tree would be most of their cost."""
     command = Simple([])
     commands = [command]
     for token in _PLAIN_TOKEN.findall(script):
