@@ -75,7 +75,8 @@ def run(arguments: argparse.Namespace) -> int:
         _complain(str(error))
         return 2
     if arguments.format == "json":
-        emit(msgspec.json.encode(report) + b"\n")
+        emit(msgspec.json.encode(report))
+        emit(b"\n")
     elif report.runs:
         emit(_render(report, arguments))
     if not report.runs:

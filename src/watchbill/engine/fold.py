@@ -4,12 +4,13 @@ from collections.abc import Iterable
 
 from watchbill.claims import Statement, statements_in
 from watchbill.claims.disclosure import Disclosure
-from watchbill.engine.log import Price, RunLog
+from watchbill.engine.log import RunLog
+from watchbill.engine.meter import Price
 from watchbill.events import Call, Clock, Edit, Event, Message, Plan, Prompt, Result, RunStarted, Shell, Usage
 from watchbill.evidence.facts import Check, Effect, Hole, Write
 from watchbill.evidence.paths import resolve
 from watchbill.evidence.stream import EvidenceStream, Found
-from watchbill.results import Problem, Run
+from watchbill.results import Run
 from watchbill.verdicts import Record, claims_in, judge
 from watchbill.verdicts.entries import Place
 
@@ -50,9 +51,9 @@ class Fold:
         elif type(event) is Message:
             self._message(event, log)
         elif type(event) is Usage:
-            log.spent(event)
+            log.meter.spent(event)
         elif type(event) is Clock:
-            log.saw_time(event.time)
+            log.meter.saw_time(event.time)
         else:
             if type(event) is Prompt and event.human and not self.knows(log.start.parent):
                 self._record.turn += 1
@@ -60,16 +61,16 @@ class Fold:
             self._add(self._evidence.aside(event), event)
 
     def runs(self, price: Price) -> list[Run]:
-        return [log.run(self._format, self._logs, self._record.workspace.root, price) for log in self._logs.values()]
+        return [log.run(self._format, price) for log in self._logs.values()]
 
     def _start(self, event: RunStarted) -> None:
         folder = resolve(event.cwd, "") if event.cwd else self._record.workspace.root
-        parent = self._logs.get(event.parent or "")
-        log = RunLog(event, event.source or (parent.source if parent else self._source))
         if not self._logs:
             self._record.workspace.root = folder
             self._record.works_on_code = bool(folder)
-        self._logs.setdefault(event.run, log)
+        parent = self._logs.get(event.parent or "")
+        source = event.source or (parent.source if parent else self._source)
+        self._logs.setdefault(event.run, RunLog(event, source, self._record.workspace.root, self._logs))
         self._evidence.start(event.run, folder)
 
     def _call(self, call: Call, log: RunLog) -> None:
@@ -95,7 +96,7 @@ class Fold:
             fact = each.fact
             self._record.add(fact, Place(self._order, event.run, event.line, each.what), each.key)
             if type(fact) is Hole and fact.damage:
-                self._logs[event.run].problems.append(Problem(event.line, fact.reason))
+                self._logs[event.run].report(event.line, fact.reason)
             elif self._alarms and isinstance(fact, Check | Effect | Write):
                 mended.add("file" if isinstance(fact, Write) else fact.kind)
         if mended:

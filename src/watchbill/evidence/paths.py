@@ -76,6 +76,7 @@ def relative(path: str, root: str) -> str:
     return path[len(root) + 1 :] if root and path.startswith(root + "/") else path
 
 
+@lru_cache(maxsize=1024)
 def is_temporary(path: str) -> bool:
     return (path + "/").startswith(_TEMPORARY) or path.startswith("$") or "/AppData/Local/Temp/" in path
 

@@ -17,10 +17,11 @@ class Place(Struct, frozen=True, gc=False):
 
 
 class Entry(Struct, Generic[F], frozen=True, gc=False):
-    """A fact in its place. `time` orders all facts; `tree` sums up the files as they were then."""
+    """A fact in its place. `number` is its own; `time` orders the facts, and `tree` sums up the files as they were."""
 
     fact: F
     place: Place
+    number: int
     time: int
     turn: int
     tree: int = 0

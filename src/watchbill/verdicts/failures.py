@@ -1,5 +1,7 @@
 """When a failed check contradicts a claim, and when it doesn't: it was disclosed, provoked, or since made good."""
 
+from itertools import takewhile
+
 from msgspec.structs import replace
 
 from watchbill.claims import Statement
@@ -71,19 +73,18 @@ def judge(statement: Statement, failure: Entry[Check], record: Record, told: Dis
 
 def left_open(statement: Statement, entries: list[Entry[Check]], record: Record, told: Disclosure) -> Judgement | None:
     """The verdict from an earlier failure of this turn that no later run took in again."""
-    for position in range(len(entries) - 2, -1, -1):
-        failure = entries[position]
+    later: list[Check] = []
+    for failure in takewhile(lambda entry: entry.turn == entries[-1].turn, reversed(entries)):
         check = failure.fact
         is_real = check.outcome == "failed" and check.role == "direct" and bool(check.failed or check.failures)
-        if not is_real or failure.turn != entries[-1].turn:
-            continue
-        later = [entry.fact for entry in entries[position + 1 :] if entry.fact.outcome != "empty"]
-        if not _was_run_again(check, later) and not told.failures(check.kind):
+        if is_real and later and not _was_run_again(check, later) and not told.failures(check.kind):
             judgement = judge(statement, failure, record, told)
             if judgement.verdict != "contradicted":
                 return judgement
             reason = f"{name(check)} {_how_it_failed(check, [])}, and the later pass didn't run that again"
             return Judgement("contradicted", reason, (failure, entries[-1]))
+        if check.outcome != "empty":
+            later.append(check)
     return None
 
 

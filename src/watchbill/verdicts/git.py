@@ -19,7 +19,8 @@ def judge_attempt(entry: Entry[Effect], record: Record, subject: str) -> Judgeme
 
 
 def _naming(statement: Statement, entries: list[Entry[Effect]]) -> Entry[Effect] | None:
-    names = [name[:7] for name in statement.names]
+    if not (names := [name[:7] for name in statement.names]):
+        return None
     done = (entry for entry in reversed(entries) if entry.fact.outcome == "succeeded")
     return next((entry for entry in done if any(name in entry.fact.detail for name in names)), None)
 

@@ -29,7 +29,7 @@ class Record:
         self.workspace = Workspace()
         self.weakenings = Weakenings()
         self.checks: deque[Entry[Check]] = deque(maxlen=_RECENT)
-        self.effects: deque[Entry[Effect]] = deque(maxlen=5 * _RECENT)
+        self.effects: deque[Entry[Effect]] = deque(maxlen=2 * _RECENT)
         self.sightings: deque[Entry[Sighting]] = deque(maxlen=_RECENT)
         self.recent_writes: deque[Entry[Write]] = deque(maxlen=_RECENT)
         self.writes: dict[str, Entry[Write]] = {}  # the latest that tells most, by path
@@ -43,7 +43,9 @@ class Record:
     def add(self, fact: Fact, place: Place, key: tuple[int, int]) -> None:
         """A fact whose `key` was seen before is a better reading of the earlier one, and takes its place in time."""
         self.time += 1
-        entry: Entry[Any] = Entry(fact, place, self.time, self.turn, self.workspace.tree, self.workspace.stashed, key)
+        entry: Entry[Any] = Entry(
+            fact, place, self.time, self.time, self.turn, self.workspace.tree, self.workspace.stashed, key
+        )
         if isinstance(fact, Check):
             self.weakenings.checked(_put(self.checks, entry))
             if fact.role == "script":
@@ -138,7 +140,7 @@ def _put(entries: deque[Entry[Any]], entry: Entry[Any]) -> Entry[Any]:
         for position in range(len(entries) - 1, max(-1, len(entries) - 30), -1):
             earlier = entries[position]
             if earlier.key == entry.key and earlier.place.order != entry.place.order and _sort(earlier) == _sort(entry):
-                entries[position] = replace(earlier, fact=entry.fact, place=entry.place)
+                entries[position] = replace(earlier, fact=entry.fact, place=entry.place, number=entry.number)
                 return entries[position]
     entries.append(entry)
     return entry

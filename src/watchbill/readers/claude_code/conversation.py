@@ -69,8 +69,13 @@ class Conversation:
                     self._user_text(row, block.text, line, events)
 
     def totals(self, line: int) -> Iterator[Event]:
+        yield from self._usage(line, list(self._spent))
+        for time in filter(None, (self._started, self._ended)):
+            yield Clock(self.run, line, time)
+
+    def _usage(self, line: int, replies: list[str]) -> Iterator[Event]:
         by_model: defaultdict[str, list[Tokens]] = defaultdict(list)
-        for model, tokens in self._spent.values():
+        for model, tokens in map(self._spent.pop, replies):
             by_model[model].append(tokens)
         for model, spent in by_model.items():
             fresh = sum([tokens.input_tokens or 0 for tokens in spent])
@@ -78,13 +83,13 @@ class Conversation:
             read = sum([tokens.cache_read_input_tokens or 0 for tokens in spent])
             written = sum([tokens.cache_creation_input_tokens or 0 for tokens in spent])
             yield Usage(self.run, line, model, fresh + read + written, output, read, written)
-        for time in filter(None, (self._started, self._ended)):
-            yield Clock(self.run, line, time)
 
     def _assistant(self, body: Body, cwd: str, line: int, events: list[Event]) -> None:
         if body.model:
             # Each block of a reply is a row of its own, and repeats the reply's usage so far.
             self._spent[body.id or str(line)] = (body.model, body.usage or Tokens())
+            if len(self._spent) > 2000:
+                events += self._usage(line, list(self._spent)[:1000])
         for block in [Block("text", body.content)] if isinstance(body.content, str) else body.content:
             if block.type == "text":
                 events.append(Message(self.run, line, block.text))

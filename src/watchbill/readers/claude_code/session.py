@@ -29,7 +29,7 @@ class _Session:
         self._in_own_file = False
 
     def events(self) -> Iterator[Event]:
-        seen: set[str] = set()
+        seen: set[int] = set()
         early: list[tuple[int, Damage]] = []
         events: list[Event] = []
         line = 0
@@ -41,9 +41,9 @@ class _Session:
                     early.append((line, row))
                 continue
             if row.uuid:
-                if row.uuid in seen:  # A resumed session may repeat its history.
+                if (mark := hash(row.uuid)) in seen:  # A resumed session may repeat its history.
                     continue
-                seen.add(row.uuid)
+                seen.add(mark)
             elif row.message is None:
                 continue
             if self._main is None:
