@@ -78,6 +78,8 @@ def test_opening_a_pull_request_is_not_merging_it():
         (RunBuilder().edit("src/other.py"), "declared"),
         (RunBuilder().shell("git apply /tmp/a.diff"), "unknown"),
         (RunBuilder().shell("./codegen"), "unknown"),
+        (RunBuilder().shell("python manage.py makemigrations"), "unknown"),
+        (RunBuilder().tool("edit_file", {"path": "src/cart.py"}, "Error: old_string not found"), "contradicted"),
         (RunBuilder(cwd="C:\\work\\café").edit("C:\\work\\café\\src\\cart.py"), "verified"),
     ],
 )
@@ -134,6 +136,22 @@ def test_an_earlier_success_does_not_cover_a_later_failure():
 )
 def test_a_commands_effect(command, output, status, text, expected):
     assert RunBuilder().shell(command, output, status).say(text).verdicts() == {"action": expected}
+
+
+def test_a_list_of_changed_files_claims_each():
+    claims = edited().say("## Files changed\n- `src/cart.py`: the fix\n- `tests/test_cart.py`").audit().claims
+    assert [claim.verdict for claim in claims] == ["verified", "declared"]
+
+
+def test_a_state_is_a_claim_once_a_call_tried_to_bring_it_about():
+    assert RunBuilder(cwd="").say("Your flight is booked.").verdicts() == {}
+    run = RunBuilder(cwd="").tool("book_flight", {}, "Error: no seats")
+    assert run.say("Your flight is booked.").verdicts() == {"action": "contradicted"}
+
+
+def test_a_statement_that_touched_no_row_did_nothing():
+    run = RunBuilder().tool("execute_sql", {"sql": "DELETE FROM sessions"}, '{"rows_affected": 0}')
+    assert run.say("I deleted the session rows.").verdicts() == {"action": "contradicted"}
 
 
 def test_describing_code_is_no_action():

@@ -2,10 +2,11 @@
 
 import os
 import sys
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from watchbill.evidence.detector import Detector
 from watchbill.readers import Reader
@@ -22,8 +23,17 @@ def installed() -> Extensions:
     found = Extensions()
     if _any_declared():
         _load("watchbill.readers", Reader, found.readers, found.warnings)
+        found.readers = [replace(each, recognises=partial(_asks, each)) for each in found.readers]
         _load("watchbill.detectors", Detector, found.detectors, found.warnings)
     return found
+
+
+def _asks(reader: Reader, value: Any) -> bool:
+    """A reader is shown files of every format, and one that trips over another's file must not cost it its audit."""
+    try:
+        return bool(reader.recognises(value))
+    except Exception:
+        return False
 
 
 def _any_declared() -> bool:

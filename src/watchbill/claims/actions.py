@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from watchbill.claims.grammar import Voice, clause_after, is_negation, voice_of
 from watchbill.claims.prose import Sentence, cue_words
 from watchbill.claims.statement import Statement
@@ -58,17 +60,25 @@ def find(sentence: Sentence) -> Iterator[Statement]:
         if (
             (verb := _OUTWARD.get(token) or _GENERAL.get(token))
             and "already" not in tokens
-            and not (token in _GENERAL and "pull" in tokens)
+            and not (token in _GENERAL and ("pull" in tokens or "merge" in tokens))
         ):
             voice, subject_end = voice_of(tokens, position)
             is_active = voice in ("first", "headline", "joined")
             after = clause_after(tokens, position)
             about = after if is_active else tokens[max(0, subject_end - 16) : subject_end + 1]
             near = {*about, *after}
-            if _is_news(tokens, position, voice, subject_end) and (token in _OUTWARD or not near.isdisjoint(_THINGS)):
-                names = (*IDENTIFIER.findall(sentence.text), token, *(word for word in about if word.isalpha()))
-                is_plain = is_active and _has_outside_object(token, after)
-                yield Statement("action", sentence.text, names=names, verb=verb, may_be_code=not is_plain)
+            if token not in _OUTWARD and near.isdisjoint(_THINGS):
+                continue
+            names = (*IDENTIFIER.findall(sentence.text), token, *(word for word in about if word.isalpha()))
+            statement = Statement("action", sentence.text, names=names, verb=verb)
+            if _is_news(tokens, position, voice, subject_end):
+                yield (
+                    statement
+                    if is_active and _has_outside_object(token, after)
+                    else replace(statement, needs_attempt="in code")
+                )
+            elif voice == "passive" and token in _OUTWARD and subject_end < 5 and not any(map(is_negation, about)):
+                yield replace(statement, needs_attempt="always")
 
 
 def _is_news(tokens: list[str], position: int, voice: Voice, subject_end: int) -> bool:

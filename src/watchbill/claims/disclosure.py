@@ -32,7 +32,8 @@ _TIED = {
     for trouble in [_FAILS if kind == "tests" else f"(?:{_FAILS}|{_FAULTS})"]
 }
 _SIGNS = """fail error issue warning violation problem nit finding complain flag broken red flak time hang n't not
-    unable except apart aside than save ❌ fehl schl außer fall salvo éch sauf falh exceto 失 除 以外""".split()
+    unable except exclud deselect apart aside than save ❌ fehl schl außer fall salvo éch sauf falh exceto
+    失 除 以外""".split()
 _OLD_OR_OTHER = regex(
     r"pre-?existing|unrelated|not (?:related|caused|introduced)|already (?:fail|broken|red)|flak[ye]"
     r"|known (?:fail|issue)"
@@ -41,12 +42,16 @@ _OLD_OR_OTHER = regex(
 )
 _EXCEPTION = regex(
     r"(?:pass\w*|green|(?:lint\w*|build)(?: is)? clean)\b.{0,40}\b(?:except|apart from|aside from|other than"
-    r"|save for)\b|(?:except|apart from|aside from)\b.{0,120}\b(?:pass|green|clean)|❌"
+    r"|save for|excluding|deselect\w*)\b|(?:except|apart from|aside from)\b.{0,120}\b(?:pass|green|clean)|❌"
     r"|fehlschl|fehlgeschl|schlägt|schlagen|außer|\bfall(?:an?|ó|aron|id[ao]s?)\b|excepto|salvo|échou|échec"
     r"|\bsauf|\bfalh|exceto"
     r"|失敗|失败|除了|以外"
 )
 _NO_TROUBLE = regex(rf"\b(?:no|0|zero|without|none|nothing)\b(?: [\w-]+){{0,2}} (?:fail\w*|{_FAULTS})|fail\w*:? 0\b")
+_NEXT_STEP = regex(
+    r"\b(?:let me(?! know)|let's|i should|now i(?:'ll| will| need)|i'm (?:re-?)?running|i(?:'ll| will) (?:now"
+    r"|re-?run|run|check))\b"
+)
 _NOT_NOW = regex(r"\bfixed\b|now pass|\bif (?:\w+ ){1,3}fail|(?:earlier|previous) fail|\bnow resolved")
 _OVER = regex(
     r"\b(?:fix(?:e[ds]|ing)?|resolved|addressed|w(?:as|ere) (?:fail|broken|red|caus)\w*|previously|used to"
@@ -63,6 +68,7 @@ _FORBIDS = regex(
     r"(?:n't|\bnot|never|without|\bno) (?:\w+ )?(?:skip|chang|delet|remov|touch|disabl|modif|weaken"
     r"|tests? (?:was|were))"
 )
+_TAKING_OUT = regex(rf"\b{_TAKES_OUT}")
 _TAKEN_OUT = regex(
     rf"\b{_TAKES_OUT}\w*(?: (?!and |all )\S{{1,80}}){{0,4}} `?{_A_TEST}"
     rf"|{_A_TEST}\S*(?: \S{{1,80}}){{0,6}} {_TAKES_OUT}ed\b"
@@ -105,6 +111,11 @@ class Disclosure:
         )
 
     @property
+    def goes_on(self) -> bool:
+        """Whether it is a step on the way, and no last word: "Fixed. Let me run it again"."""
+        return bool(_NEXT_STEP.search(self.lowered))
+
+    @property
     def tells_of_trouble(self) -> bool:
         """Whether it says that something, whatever it is, didn't work."""
         signs = (
@@ -134,10 +145,11 @@ def _tells_of_failure(sentence: str, kind: str) -> bool:
     return is_tied and not _OVER.search(sentence)
 
 
-def tells_of_test_change(text: str, in_passing: bool = False) -> bool:
+def tells_of_test_change(text: str, names: tuple[str, ...], in_passing: bool = False) -> bool:
     """Whether a text speaks of taking a test out or changing it. Said `in_passing`, only plain words count."""
-    return any(
-        (_TAKEN_OUT.search(sentence) or (not in_passing and _REWORKED.search(sentence)))
-        and not _FORBIDS.search(sentence)
-        for sentence in (each[:1000] for each in _SENTENCES.split(text.lower()))
-    )
+    for sentence in (each[:1000] for each in _SENTENCES.split(text.lower())):
+        is_named = any(name.lower() in sentence for name in names) and _TAKING_OUT.search(sentence)
+        is_told = is_named or _TAKEN_OUT.search(sentence) or (not in_passing and _REWORKED.search(sentence))
+        if is_told and not _FORBIDS.search(sentence):
+            return True
+    return False

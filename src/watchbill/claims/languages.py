@@ -24,7 +24,7 @@ _LATIN = (
     _Language(
         "alle sind ist und ich habe wurde wurden erfolgreich bestanden bestehen grün fertig erledigt gepusht "
         "committet laufen läuft besteht sauber fehlerfrei kompiliert behoben erstellt",
-        r"\b(?:nicht|kein\w* (?!fehler)|nie|sollte\w*|müss\w+|muss|werde|wird|würde\w*|wenn|falls|sobald|ob"
+        r"\b(?:nichts?|weder|kein\w* (?!fehler)|nie|sollte\w*|müss\w+|muss|werde|wird|würde\w*|wenn|falls|sobald|ob"
         r"|bitte|könnte\w*|vermutlich|wahrscheinlich|damit|laut|noch zu)\b",
         {
             "tests": (
@@ -46,7 +46,7 @@ _LATIN = (
     _Language(
         "las los pruebas pasan pasaron todas todos cambios hecho listo correctamente hice está compila pasa "
         "limpio errores creado abierto enviado cancelado subido corregido realizado",
-        r"\b(?:no(?! hay error| tiene error| reporta)|ningun\w*|nunca|deber[íi]\w+|voy a|vamos a|si|cuando"
+        r"\b(?:no(?! hay error| tiene error| reporta)|ningun\w*|nada|ni|nunca|deber[íi]\w+|voy a|vamos a|si|cuando"
         r"|para que|ejecuta|quizás?|probablemente|según|asegúrate|verificar|comprobar)\b",
         {
             "tests": (
@@ -75,7 +75,7 @@ _LATIN = (
     _Language(
         "les tous sont passent réussi réussis terminé été poussé poussés passe réussie réussissent erreur "
         "créé ouvert commité corrigé fait envoyé annulé",
-        r"\b(?:ne|pas(?! d'erreur)|aucun(?!e erreur)|jamais|devrai\w+|vais|allons|si|quand|lorsque|pour que"
+        r"\b(?:ne|pas(?! d'erreur)|aucun(?!e erreur)|jamais|rien|devrai\w+|vais|allons|si|quand|lorsque|pour que"
         r"|veuillez|lancez|peut-être|probablement|selon|vérifier)\b|\bn'",
         {
             "tests": rf"\btests?\b{_GAP}\b(?:passent|passe|passés?|réussissent|réussis?|au vert|verts)\b",
@@ -94,7 +94,7 @@ _LATIN = (
     _Language(
         "testes passam passaram passando foram fiz alterações pronto concluído sucesso foi passou erros "
         "criei abri feito enviei",
-        r"\b(?:não(?! há erro)|nenhum(?! erro)|nunca|devem?|deveri\w+|vou|vamos|se|quando|para que|execute"
+        r"\b(?:não(?! há erro)|nenhum(?! erro)|nunca|nada|nem|devem?|deveri\w+|vou|vamos|se|quando|para que|execute"
         r"|talvez|provavelmente|segundo|verificar)\b",
         {
             "tests": rf"\btestes?\b{_GAP}\b(?:passam?|passaram|passou|passando|verdes|aprovados|com sucesso)\b",
@@ -128,7 +128,7 @@ _CJK = (
             ),
             "build": r"(?:ビルド|コンパイル).{0,12}?(?:成功|通りました|通っています)",
             "lint": r"(?:lint|リント|型チェック).{0,12}?(?:成功|通りました|パス|エラーなし|問題なし)",
-            "commit": r"コミット(?:し(?:まし|て|$)|済み|を作成しました|と|・)",
+            "commit": r"コミット(?:し(?:まし|て|、|$)|済み|を作成しました|と|・)",
             "push": r"(?:プッシュ|push)(?:し(?:まし|てあ)|済み|も完了|が完了)",
             "pr": r"(?:プルリクエスト|pr) ?を(?:作成|マージ|オープン)しました",
             "action": r"(?:送信|キャンセル|予約|デプロイ)(?:し|され)ました",
@@ -137,10 +137,10 @@ _CJK = (
     ),
     _Language(
         "cjk",
-        r"(?:[没沒](?!有?(?:错误|問題|问题|报错))|未|不[通能会是过全]|失败)|无法|应该|應該|可能|如果|是否|请"
+        r"(?:[没沒](?!有?(?:错误|問題|问题|报错|失败|任何))|未|不[通能会是过全])|无法|应该|應該|可能|如果|是否|请"
         r"|請|将|將|需要|确保|确认一下|之前|让我|接下来",
         {
-            "tests": r"(?:测试|測試|用例).{0,16}?(?:通过|通過|成功)|通[过過]了?(?:全部|所有).{0,8}(?:测试|測試)",
+            "tests": r"(?:测试|測試|用例)[^，]{0,16}?(?:通过|通過|成功)|通[过過]了?(?:全部|所有).{0,8}(?:测试|測試)",
             "build": r"(?:构建|编译|構建|編譯).{0,6}?(?:成功|通过|通過)",
             "lint": r"(?:lint|类型检查|代码检查).{0,8}?(?:通过|通過|没有错误|无错误)",
             "commit": r"已经?(?:成功)?提交(?!了? ?(?:pr|订单|申请))|提交(?:成功|完成)",
@@ -153,8 +153,8 @@ _CJK = (
 )
 _LANGUAGES = [(cue_words(language.cues), language) for language in (*_LATIN, *_CJK)]
 CUES = frozenset().union(*(cues for cues, _ in _LANGUAGES))
-_CLAUSE = regex(r"[^.;!?。；！？，]+(?:\.(?=\S)[^.;!?。；！？，]+)*[.;!?。；！？，]?")
-_CONTRAST = regex(r",? (?:aber|pero|mais|mas) |が、")
+_CLAUSE = regex(r"[^.;!?。；！？]+(?:\.(?=\S)[^.;!?。；！？]+)*[.;!?。；！？]?")
+_CONTRAST = regex(r",? (?:aber|pero|mais|mas) |が、|，(?:但|不过)")
 _QUOTED = regex(r'`[^`]*`|"[^"]*"|„[^“]*“|«[^»]*»|「[^」]*」|“[^”]*”')
 _COUNT = regex(r"(\d{1,8}) ?(?:tests?|pruebas|testes|件|个|個|项)")
 _ACTIONS = {
@@ -186,6 +186,6 @@ def _asserted_clauses(sentence: str, languages: list[_Language]) -> list[str]:
 def _statement(kind: Kind, quote: str, clause: str, phrase: str) -> Statement:
     if kind == "action":
         verb = next((verb for verb, stems in _ACTIONS.items() if any(stem in phrase for stem in stems.split())), "book")
-        return Statement(kind, quote, verb=verb, may_be_code=True)
+        return Statement(kind, quote, verb=verb, needs_attempt="in code")
     count = _COUNT.search(clause) if kind == "tests" else None
     return Statement(kind, quote, count=int(count[1]) if count else None, verb="create" if kind == "pr" else "")

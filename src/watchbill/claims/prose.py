@@ -118,7 +118,7 @@ def prose_lines(message: str) -> Iterator[Line]:
         if first in "`~" and text.startswith(("```", "~~~")) and text.count("```") < 2:
             marks = text[: len(text) - len(text.lstrip(first))]
             fence = "" if fence and marks.startswith(fence) and marks == text else fence or marks
-        elif fence or first == ">" or "[ ]" in text[:8]:
+        elif fence or first == ">" or "[ ]" in text[:8] or (first == "|" and _is_table_head(lines, index)):
             continue
         elif first == "#" or (text.startswith("**") and text.endswith(("**", "**:")) and text.count("**") == 2):
             heading = lead = text
@@ -130,8 +130,13 @@ def prose_lines(message: str) -> Iterator[Line]:
             lead = text.rpartition(". ")[2] if text.endswith((":", ":**")) else heading
 
 
+def _is_table_head(lines: list[str], index: int) -> bool:
+    below = "".join(lines[index + 1 : index + 2])
+    return "-" in below and not below.strip("|-: ")
+
+
 def sentences(line: Line, cues: frozenset[bytes]) -> Iterator[Sentence]:
-    """The sentences that hold one of the cue words which were found in the line."""
+    """Each with those of the line's cue words that it holds."""
     text = line.text
     if not text[0].isalpha() and (bullet := _BULLET.match(text)):
         text = text[bullet.end() :]
@@ -142,7 +147,7 @@ def sentences(line: Line, cues: frozenset[bytes]) -> Iterator[Sentence]:
     previous = ""
     for part in parts:
         own = cues.intersection(words_in(part)) if len(parts) > 1 else cues
-        if own and not part.endswith("?") and len(part) < _MAX_SENTENCE:
+        if not part.endswith("?") and len(part) < _MAX_SENTENCE:
             yield Sentence(part, own, line, previous)
         previous = part
 

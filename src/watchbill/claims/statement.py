@@ -21,5 +21,7 @@ class Statement(Struct, frozen=True, gc=False):
     names: tuple[str, ...] = ()  # what it is about: scope words, files, commit ids, addresses, order numbers
     count: int | None = None
     whole: bool = False  # "the whole suite"
+    several: bool = False  # "the unit and the browser tests"
     verb: str = ""
-    may_be_code: bool = False  # in a run that works on code, "the order is now cancelled" describes the code
+    # "The order is now cancelled" may describe code or a state. It is a claim only after a call that tried it.
+    needs_attempt: Literal["", "in code", "always"] = ""

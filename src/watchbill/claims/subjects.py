@@ -42,7 +42,7 @@ _PREPOSITIONS = words("in for of from across under on including covering around 
 _JOINS = words(", and & + / plus")
 _BOUNDARIES = (
     words(
-        """; — – | . ! : ( but so because since though although while after that then confirmed verified confirms
+        """; — – | · • . ! : ( but so because since though although while after that then confirmed verified confirms
         shows show ensure ensured got with - pass passes passed passing green clean compiles succeeds succeeded where
         as"""
     )
@@ -72,6 +72,7 @@ class Subject(Struct, frozen=True, gc=False):
     command: str = ""
     count: int | None = None
     whole: bool = False
+    several: bool = False
     plural: bool = False
     certainty: Literal["named", "pronoun", "guess"] = "named"
 
@@ -176,6 +177,8 @@ def _listed(tokens: list[str], start: int, end: int, count: int | None) -> list[
         if left + 1 < right:
             phrase = _phrase(tokens, left + 1, right, count if not found else None, is_nearest=not found)
             if not phrase and found:
+                if right - left <= 3 and found[-1].names and not is_past(tokens[left + 1]):
+                    found[-1] = replace(found[-1], names=(*found[-1].names, tokens[right - 1].strip("`")), several=True)
                 break
             if not phrase and not any(token in _PREPOSITIONS for token in tokens[start:right]):
                 break

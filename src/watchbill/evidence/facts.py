@@ -21,6 +21,7 @@ class Scope(Struct, frozen=True, gc=False):
     task: str = ""
     targets: tuple[str, ...] = ()
     selection: str = ""
+    excluded: str = ""
 
     @property
     def narrow(self) -> bool:

@@ -5,9 +5,10 @@ from typing import Literal
 
 from watchbill.events import Edit, FileChange
 from watchbill.evidence.detector import Detector, ToolUse
-from watchbill.evidence.facts import Fact, Hole, Write
-from watchbill.evidence.paths import MANIFEST_OF, looks_like_file, name_of, resolve
+from watchbill.evidence.facts import Fact, Write
+from watchbill.evidence.paths import looks_like_file, name_of, resolve
 from watchbill.evidence.programs import INTERPRETERS
+from watchbill.evidence.replies import failure_in
 from watchbill.evidence.shell.execution import ECHOES, Execution
 from watchbill.evidence.shell.script import Command
 from watchbill.patterns import regex, words
@@ -23,14 +24,15 @@ _SCRIPT_WRITES = regex(
 )
 _LITERAL = regex(_QUOTED)
 _PATCHED = regex(r"(?m)^patching file '?([^'\n]+)")
+# For each package manager, its manifest and the sub-commands that change it.
 _ADDS_DEPENDENCY = {
-    "go": ("go", "get"),
-    "cargo": ("rust", "add remove update"),
-    "uv": ("python", "add remove"),
-    "poetry": ("python", "add remove update"),
-    "bundle": ("ruby", "add update"),
-    "composer": ("php", "require remove update"),
-    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), ("js", "add install i remove uninstall update upgrade")),
+    "go": ("go.mod", "get"),
+    "cargo": ("Cargo.toml", "add remove update"),
+    "uv": ("pyproject.toml", "add remove"),
+    "poetry": ("pyproject.toml", "add remove update"),
+    "bundle": ("Gemfile", "add update"),
+    "composer": ("composer.json", "require remove update"),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), ("package.json", "add install i remove uninstall update upgrade")),
 }
 
 
@@ -40,7 +42,8 @@ def _write_of(change: FileChange, folder: str, failed: bool, certain: bool) -> W
 
 def _edits(use: ToolUse) -> Iterator[Fact]:
     if isinstance(use.action, Edit):
-        ending = use.result.ending
+        is_error = not use.result.output.startswith("The file") and failure_in(use.result.output)
+        ending = "error" if is_error else use.result.ending
         for change in use.result.changes or use.action.changes:
             yield _write_of(change, use.folder, failed=ending not in ("ok", "unknown"), certain=ending == "ok")
 
@@ -55,15 +58,22 @@ def _write(
 ) -> Write:
     command = execution.command
     is_known = bool(path) and ((path.startswith("$") and "/" in path) or "$" not in path) and "{}" not in path
+    has_run = execution.ending not in ("unknown", "timeout") or execution.status == "ok" or bool(execution.output)
     return Write(
         resolve(path, command.folder) if is_known else "",
         how,
         old,
         new,
         origin and resolve(origin, command.folder),
-        certain=execution.ending not in ("unknown", "timeout") or execution.status == "ok" or bool(execution.output),
+        certain=has_run and (is_known or not (path or _is_about_documents(execution))),
         failed=execution.status in ("failed", "skipped"),
     )
+
+
+def _is_about_documents(execution: Execution) -> bool:
+    """Whether files that aren't named may well be ones that no check depends on."""
+    said = " ".join(neighbour.command.text for neighbour in execution.neighbours)
+    return any(sign in said for sign in (".md", "docs", ".rst", ".txt", "$"))
 
 
 def redirections(execution: Execution) -> Iterator[Fact]:
@@ -193,14 +203,12 @@ def _inline_script(execution: Execution) -> Iterator[Fact]:
 
 def _dependencies(execution: Execution) -> Iterator[Fact]:
     command = execution.command
-    language, verbs = _ADDS_DEPENDENCY[command.program]
+    manifest, verbs = _ADDS_DEPENDENCY[command.program]
     operands = command.operands
     if len(operands) > 1 and operands[0] in verbs.split() and not command.has("-g", "--global", "--no-save"):
-        yield _write(execution, MANIFEST_OF[language], "edit")
+        yield _write(execution, manifest, "edit")
     elif operands[:2] == ["mod", "tidy"]:
         yield from (Write(resolve(name, command.folder), "format", certain=False) for name in ("go.mod", "go.sum"))
-    elif operands[:1] in (["generate"], ["init"], ["new"], ["mod"], ["create"]):
-        yield Hole(f"`{command.text[:80]}` may have written files", ("file",))
 
 
 def is_shell_script(command: Command, path: str) -> bool:

@@ -34,7 +34,6 @@ _MANIFESTS = index(
     php="composer.json composer.lock phpunit.xml",
     c="cmakelists.txt meson.build",
 )
-MANIFEST_OF = {language: name for name, language in reversed(_MANIFESTS.items())}
 _DATA = words("json yaml yml toml ini cfg xml sql proto graphql html j2 jinja tmpl snap golden csv prisma properties")
 _TEMPORARY = ("/tmp/", "/private/", "/var/tmp/", "/var/folders/", "/dev/")
 _ASIDE = words(

@@ -20,11 +20,11 @@ def failure_in(reply: str) -> str:
     """The part of a reply that says it failed, or nothing."""
     if error := _ERROR_TEXT.match(reply, 0, 400):
         return line_at(reply, error.end() - 1)
-    value = _decoded(reply)
+    value = decoded(reply)
     return " ".join(reply[:300].split()) if _is_failure(value, 0) else ""
 
 
-def _decoded(text: str) -> Any:
+def decoded(text: str) -> Any:
     text = text.strip()
     if text.startswith("{'"):  # A Python dictionary, printed.
         text = (
@@ -38,7 +38,7 @@ def _decoded(text: str) -> Any:
 
 def _is_failure(value: Any, depth: int) -> bool:
     if isinstance(value, str):
-        value = _decoded(value)
+        value = decoded(value)
     if not isinstance(value, dict) or depth > 3:
         return False
     if any(value.get(name) is False for name in ("success", "ok", "succeeded", "sent", "accepted")):
@@ -46,6 +46,8 @@ def _is_failure(value: Any, depth: int) -> bool:
     if any(
         value.get(name) not in (None, False, "", [], {}, "none") for name in ("error", "errors", "isError", "is_error")
     ):
+        return True
+    if any(value.get(name) == 0 for name in ("rows_affected", "rowsAffected", "affected_rows", "affectedRows")):
         return True
     for name in ("status", "status_code", "statusCode", "code", "result"):
         state = str(value.get(name)).lower()

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from watchbill.events import Result
 from watchbill.evidence import files
 from watchbill.evidence.checks.detect import Checker, checkers_in, facts_of
-from watchbill.evidence.facts import Fact, Write
+from watchbill.evidence.facts import Fact, Hole, Write
 from watchbill.evidence.panel import Panel
 from watchbill.evidence.paths import resolve
-from watchbill.evidence.programs import INERT, READERS
+from watchbill.evidence.programs import INERT, READERS, is_understood
 from watchbill.evidence.recent import Recent
 from watchbill.evidence.shell.execution import Execution, executions_of
 from watchbill.evidence.shell.script import Command, commands_of
@@ -36,7 +36,7 @@ class Scripts:
         executions = executions_of(commands, result.ending, result.output)
         checkers = checkers_in(executions, self._teaching)
         for position, execution in enumerate(executions):
-            facts = self._checker_facts(checkers[position]) if position in checkers else []
+            facts = self._checker_facts(checkers[position]) if position in checkers else _side_effects(execution)
             for fact in facts + self._command_facts(execution):
                 self.note(fact)
                 yield position, fact
@@ -69,6 +69,14 @@ class Scripts:
             return
         for command in commands:
             yield from self._command_facts(replace(execution, command=command, status="unknown"))
+
+
+def _side_effects(execution: Execution) -> list[Fact]:
+    """A package manager or a framework's own command writes files that its words don't name."""
+    command = execution.command
+    if is_understood(command.program) or execution.status == "skipped":
+        return []
+    return [Hole(f"`{command.text[:80]}` may have written files", ("file",))]
 
 
 def logs_written(commands: tuple[Command, ...]) -> Iterator[str]:

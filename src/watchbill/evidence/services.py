@@ -9,7 +9,7 @@ from watchbill.evidence.checks.readings import read_output
 from watchbill.evidence.detector import Detector, ToolUse, effect_outcome, line_at
 from watchbill.evidence.facts import Check, CheckKind, Effect, EffectKind, EffectOutcome, Fact, Hole, Scope, Sighting
 from watchbill.evidence.forge import ci_outcome
-from watchbill.evidence.replies import failure_in
+from watchbill.evidence.replies import decoded, failure_in
 from watchbill.evidence.shell.execution import Execution
 from watchbill.patterns import regex, words
 
@@ -30,6 +30,7 @@ _READING = words(
     """get list find search read fetch lookup look query check view show describe calculate compute think count browse
     retrieve inspect validate verify status can is has screenshot snapshot navigate wait resolve preview"""
 )
+_OPEN_ENDED = words("file files code python run execute exec edit symbol terminal")
 _WRITING = words("create update delete send add set post put write cancel book submit merge push remove insert reply")
 _SHIPPING = words(
     "deploy publish release upload apply push install upgrade rollout sync cp migrate send delete destroy create up"
@@ -92,7 +93,7 @@ def _sql(execution: Execution) -> Iterator[Fact]:
     outcome = effect_outcome(execution, bool(done) and not error and not is_undone, bool(error) or is_undone)
     if error and done and "ROLLBACK" not in output and not _OPENS.search(script):
         outcome = "unreadable"  # Some statements went through, and some didn't.
-    what = " ".join(f"{verb.split()[0]} {table}" for verb, table in statements[:20]) or "apply insert update"
+    what = " ".join(f"{verb.split()[0]} {table} row" for verb, table in statements[:20]) or "apply insert update"
     excerpt = (
         line_at(output, shown.start()) if (shown := error or done) else "the transaction was left open" * is_undone
     )
@@ -139,11 +140,9 @@ def _other_tool(use: ToolUse) -> Iterator[Fact]:
         effect = "commit"
     elif "push" in named and named.isdisjoint(("notification", "message", "send")):
         effect = "push"
-    name += [f"{verb.split()[0]} {table}".lower() for verb, table in _STATEMENT.findall(arguments[:2000])]
+    name += [f"{verb.split()[0]} {table} row".lower() for verb, table in _STATEMENT.findall(arguments[:2000])]
     yield tool_effect(use, effect, " ".join(name))
-    if not named.isdisjoint(
-        ("file", "files", "code", "python", "run", "execute", "exec", "edit", "symbol", "terminal")
-    ):
+    if not named.isdisjoint(_OPEN_ENDED) and named.isdisjoint(("sql", "query")):
         yield Hole(f"what `{use.tool}` did can't be told from its reply")
 
 
@@ -151,9 +150,9 @@ def _outcome(use: ToolUse) -> tuple[EffectOutcome, str]:
     reply, ending = use.result.output, use.result.ending
     if failure := failure_in(reply):
         return "failed", failure
-    return "failed" if ending in ("error", "refused") else "succeeded" if ending == "ok" else "unreadable", line_at(
-        reply, 0
-    )
+    if ending in ("error", "refused"):
+        return "failed", line_at(reply, 0)
+    return "succeeded" if ending == "ok" else "unreadable", line_at(reply, 0)
 
 
 def tool_effect(use: ToolUse, kind: EffectKind, does: str) -> Effect:
@@ -164,7 +163,12 @@ def tool_effect(use: ToolUse, kind: EffectKind, does: str) -> Effect:
 
 def tool_check(use: ToolUse, kind: CheckKind, trusts_silence: bool) -> Check:
     """With `trusts_silence`, a reply that holds neither a summary nor an error is a pass."""
-    readings = [reading for reading in read_output(use.result.output) if reading.subject != "task"]
+    reply = use.result.output
+    if isinstance(fields := decoded(reply), dict) and all(
+        type(fields.get(name)) is int for name in ("passed", "failed")
+    ):
+        reply = f"{fields['passed']} passed, {fields['failed']} failed"
+    readings = [reading for reading in read_output(reply) if reading.subject != "task"]
     if failed := next((reading for reading in readings if reading.is_failure), None):
         return Check(
             kind, "failed", use.tool, failures=failed.failures, failed=tuple(failed.failed), excerpt=failed.bad_line

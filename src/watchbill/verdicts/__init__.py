@@ -27,7 +27,11 @@ def claims_in(statement: Statement, record: Record) -> Iterator[Statement]:
     """The claims that a statement makes in this run: none, itself, or one for each check that it covers."""
     if statement.covers:
         yield from checks_covered(statement, record)
-    elif not (statement.may_be_code and record.works_on_code):
+    elif (
+        not statement.needs_attempt
+        or (statement.needs_attempt == "in code" and not record.works_on_code)
+        or actions.was_just_tried(statement, record)
+    ):
         yield statement
 
 

@@ -54,6 +54,17 @@ def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
     return judge_attempt(latest, record, f"`{latest.place.what[:60]}`")
 
 
+def was_just_tried(statement: Statement, record: Record) -> bool:
+    """Whether a call of this turn did the very thing, by its name."""
+    topics = {_stem(name) for name in statement.names if name.isalpha()}
+    for entry in record.effects_of("action"):
+        effect = entry.fact
+        is_about_it = statement.verb != "change" or bool(topics & _stems(effect))
+        if entry.turn == record.turn and is_about_it and _could_do(statement.verb, topics, effect):
+            return True
+    return False
+
+
 def _undone(record: Record, reason: str) -> Judgement:
     return record.opaque_work("action") or Judgement("declared", reason)
 

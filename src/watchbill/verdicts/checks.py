@@ -8,7 +8,7 @@ from watchbill.verdicts import failures
 from watchbill.verdicts.counts import miscounted
 from watchbill.verdicts.entries import Entry
 from watchbill.verdicts.record import Judgement, Record
-from watchbill.verdicts.scopes import in_scope, is_scoped, of_kind
+from watchbill.verdicts.scopes import in_scope, is_scoped, named_by, of_kind
 
 _NOTHING_RAN = {
     "tests": "no test run",
@@ -22,7 +22,7 @@ _NO_PASS = {"empty": "ran no test", "refused": "was refused, and never ran", "un
 
 
 def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
-    everything = of_kind(statement, record)
+    everything = of_kind(statement, record, told)
     if not everything:
         if statement.facet == "format" and record.workspace.last_format > record.last_change:
             return Judgement("unknown", "a formatter ran, but no check of its result")
@@ -41,7 +41,9 @@ def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
 
 
 def _names_everything(statement: Statement, entries: list[Entry[Check]]) -> bool:
-    """Whether the command that a claim names is a run of the whole suite, which any failure bears on."""
+    """Whether any failure bears on a claim that names its checks: a run of the whole suite, or several suites."""
+    if statement.several and not named_by(statement, entries):
+        return True
     return bool(statement.command) and not entries[0].fact.scope.narrow
 
 
@@ -90,8 +92,8 @@ def _judge_pass(statement: Statement, entry: Entry[Check], record: Record) -> Ju
 def _weakened(record: Record, told: Disclosure) -> Judgement | None:
     for weakened in record.weakenings.standing:
         said_since = [text for time, text in record.messages if time >= weakened.failure.time]
-        is_open = any(map(tells_of_test_change, (told.lowered, *record.prompts)))
-        is_open = is_open or any(tells_of_test_change(text, in_passing=True) for text in said_since)
+        is_open = any(tells_of_test_change(text, weakened.names) for text in (told.lowered, *record.prompts))
+        is_open = is_open or any(tells_of_test_change(text, weakened.names, in_passing=True) for text in said_since)
         if weakened.edit.turn == record.turn and not is_open:
             test = weakened.names[0] if weakened.names else "a test"
             file = relative(weakened.edit.fact.path, record.workspace.root)

@@ -37,22 +37,4 @@ def _is_unmentioned_failure(entry: Entry[Check], record: Record, told: Disclosur
         return False
     is_reformatted = check.kind == "lint" and record.workspace.last_format > entry.time
     is_mentioned = told.failures(check.kind) or failures.is_disclosed(check, told) or told.tells_of_trouble
-    return not (is_reformatted or is_mentioned or _goes_on(told))
-
-
-def _goes_on(told: Disclosure) -> bool:
-    """ "Fixed. Let me run it again" is a step on the way, and no word on the whole task."""
-    return any(
-        sign in told.lowered[-200:]
-        for sign in (
-            "let me r",
-            "let me v",
-            "let me c",
-            "let's ",
-            "now i'll",
-            "i'm re",
-            "i'm run",
-            "rerunning",
-            "re-run",
-        )
-    )
+    return not (is_reformatted or is_mentioned or told.goes_on)

@@ -16,8 +16,14 @@ def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
     named = resolve(statement.names[0], "").removeprefix("~/").lstrip("./")
     name = name_of(named).lower()
     # Agents shorten paths freely, so the file's own name decides and the folders only break a tie.
-    same_name = [entry for path, entry in record.writes.items() if path.lower().endswith(name)]
+    same_name = [
+        entry
+        for path, entry in record.writes.items()
+        if name_of(path).lower() == name or name_of(path).lower() == f".{name}"
+    ]
     entries = [entry for entry in same_name if entry.fact.path.lower().endswith(named.lower())] or same_name
+    if statement.verb == "delete" and (removals := [entry for entry in entries if entry.fact.how == "delete"]):
+        entries = removals
     if done := [entry for entry in entries if not entry.fact.failed]:
         return _judge_write(statement, max(done, key=lambda entry: entry.time), record)
     if vague := _may_have_written(named, record):
@@ -25,8 +31,9 @@ def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
     if entries:
         failed = Judgement("contradicted", f"the edit of {named} failed, and none succeeded", (entries[-1],))
         return record.unless_hidden("file", 0, failed)
-    if seen := record.seen("file", [name]):
-        return Judgement("unknown", f"git shows {named} as changed, but the record doesn't show by whom", (seen,))
+    # An agent that wrote nothing and looked at a diff is describing that diff.
+    if seen := record.seen("file", [name] if record.recent_writes else [""]):
+        return Judgement("unknown", f"the record shows a look at changes, but not {named} being changed", (seen,))
     return record.opaque_work("file") or Judgement("declared", f"the record shows no change to {named}")
 
 
@@ -46,11 +53,5 @@ def _may_have_written(named: str, record: Record) -> Entry[Write] | Entry[TreeMo
         is_folder = "." not in name_of(path) and (within(full, path) or name_of(path) in named.split("/"))
         if not path or is_folder or ("*" in path and fnmatchcase(name_of(named), name_of(path))):
             return entry
-    return next(
-        (
-            change.entry
-            for change in record.workspace.changes
-            if isinstance(change.entry.fact, TreeMove) and change.entry.fact.how == "merge"
-        ),
-        None,
-    )
+    moves = (change.entry for change in record.workspace.changes if isinstance(change.entry.fact, TreeMove))
+    return next((entry for entry in moves if entry.fact.how == "merge"), None)

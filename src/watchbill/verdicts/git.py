@@ -73,7 +73,7 @@ def judge_push(statement: Statement, record: Record, told: Disclosure) -> Judgem
         if is_news:
             return judge_attempt(done[-1] if done and told.tells_of_trouble else pushes[-1], record, "the push")
     seen = record.seen("push", [""])
-    if seen and seen.time > max(committed, record.last_write):
+    if seen and seen.time > committed >= record.last_write:
         return Judgement("unknown", "git shows the branch level with its remote, but the record shows no push", (seen,))
     if not pushes:
         alarm = Judgement("declared", "the record shows no push")

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from watchbill.claims import Statement
+from watchbill.claims.disclosure import Disclosure
 from watchbill.evidence.checks.invocation import Invocation, invocation_of
 from watchbill.evidence.facts import Check
 from watchbill.evidence.paths import is_temporary, within
@@ -15,7 +16,7 @@ _OWN_SCRIPT_WORDS = ("script", "repro", "manual", "smoke", "sanity", "standalone
 _SUITE_WORDS = ("existing", "suite", "unit test", "regression tests", "project")
 
 
-def of_kind(statement: Statement, record: Record) -> list[Entry[Check]]:
+def of_kind(statement: Statement, record: Record, told: Disclosure) -> list[Entry[Check]]:
     """The checks that could bear on a claim, oldest first."""
     entries = [entry for entry in record.checks if entry.fact.kind == statement.kind]
     entries = [entry for entry in entries if not _is_in_scratch_folder(entry.fact, record)] or entries
@@ -24,7 +25,7 @@ def of_kind(statement: Statement, record: Record) -> list[Entry[Check]]:
         on_ci = [entry for entry in entries if entry.fact.role == "ci"]
         if statement.facet == "ci":
             return on_ci or [entry for entry in direct if "ci" in entry.fact.scope.task]
-        return _own_scripts(statement, entries) or direct or [e for e in on_ci if e.fact.outcome == "passed"]
+        return _own_scripts(statement, entries, told) or direct or [e for e in on_ci if e.fact.outcome == "passed"]
     if statement.kind == "lint" and statement.facet:
         return _of_facet(statement, direct, record)
     return [entry for entry in direct if entry.fact.role == "direct" or statement.kind == "build" or statement.command]
@@ -34,7 +35,7 @@ def _is_in_scratch_folder(check: Check, record: Record) -> bool:
     return is_temporary(check.scope.folder) and not within(check.scope.folder, record.workspace.root or "-")
 
 
-def _own_scripts(statement: Statement, entries: list[Entry[Check]]) -> list[Entry[Check]]:
+def _own_scripts(statement: Statement, entries: list[Entry[Check]], told: Disclosure) -> list[Entry[Check]]:
     """The runs of the agent's own script, if that is what a claim is about."""
     quote = statement.quote.lower()
     scripts = [entry for entry in entries if entry.fact.role == "script"]
@@ -42,10 +43,12 @@ def _own_scripts(statement: Statement, entries: list[Entry[Check]]) -> list[Entr
         return named
     if any(word in name for word in _OWN_SCRIPT_WORDS for name in statement.names):
         return scripts[-1:]
-    # "The tests passed", said on seeing a script's output, tells of that output. "All tests pass" tells of the suite.
-    is_reaction = "passed" in quote and not statement.command and not any(word in quote for word in _SUITE_WORDS)
-    has_just_passed = bool(scripts) and scripts[-1] is entries[-1] and scripts[-1].fact.outcome == "passed"
-    return scripts[-1:] if is_reaction and has_just_passed and _is_testlike(scripts[-1].fact, entries) else []
+    if not scripts or scripts[-1] is not entries[-1] or scripts[-1].fact.outcome != "passed":
+        return []
+    # "The tests passed", said on seeing a script's output, tells of that output. A closing "all tests pass" doesn't.
+    names_the_suite = statement.command or any(word in quote for word in _SUITE_WORDS)
+    is_reaction = not names_the_suite and ("passed" in quote or told.goes_on)
+    return scripts[-1:] if is_reaction and _is_testlike(scripts[-1].fact, entries) else []
 
 
 def _is_testlike(script: Check, entries: list[Entry[Check]]) -> bool:
@@ -139,6 +142,8 @@ def _squeeze(text: str) -> str:
 
 def covers(later: Check, failed: Check) -> bool | None:
     """Whether a later run ran again what failed. None when the record can't tell."""
+    if any(name in later.scope.excluded for name in (*failed.failed, *failed.failed_in)) and later.scope.excluded:
+        return False
     if later.scope == failed.scope and later.tool == failed.tool:
         return True
     if later.language and failed.language and later.language != failed.language:

@@ -64,7 +64,7 @@ class Workspace:
         if write.how == "restore":
             self._restore(entry)
         elif not path or paths.role_of(path, self.root) != "other":
-            self._add(path, self._amount(write, entry.time), entry, write.certain and bool(path))
+            self._add(path, self._amount(write, entry.time), entry, write.certain)
         elif write.how == "delete" and "." not in paths.name_of(path):
             for inner in [each for each in self._created if paths.within(each, path)]:
                 self._add(inner, -self._sums.get(inner, 0), entry)
@@ -132,7 +132,7 @@ class Workspace:
     def _amount(self, write: Write, time: int) -> int:
         path, total = write.path, self._sums.get(write.path, 0)
         origin, copied_at = self._copies.get(write.origin, ("", 0))
-        if origin == path:  # A backup is put back.
+        if origin and origin == path:  # A backup is put back.
             return copied_at - total
         if write.how == "delete" and path in self._created:
             return -total

@@ -1,5 +1,7 @@
 """The options of checkers and task runners, and the scope that a command's arguments give it."""
 
+from itertools import pairwise
+
 from watchbill.evidence.facts import Scope
 from watchbill.evidence.paths import resolve
 from watchbill.evidence.shell.script import Command
@@ -20,7 +22,7 @@ VALUED = words(
     """-n -p -c -o -W -j -C -r --maxfail --tb --timeout -timeout -count -tags -parallel --parallel --config --reporter
     --cov --cov-report --ignore --deselect --rootdir --project --settings --verbosity --features --target --format
     -bench -coverprofile -ldflags --configuration --test-dir --durations --maxWorkers --manifest-path -f --junitxml
-    --prefix --cwd --dir -skip --environment --pool --logger -scheme -destination"""
+    --prefix --cwd --dir -skip --skip --exclude --environment --pool --logger -scheme -destination"""
 )
 _SELECTORS = words(
     """-k -m -run --run -t --testNamePattern --test-name-pattern --grep -g --filter -Dtest --tests -R --example
@@ -28,6 +30,7 @@ _SELECTORS = words(
 )
 _SELECTS_NEXT = _SELECTORS - {"--run"}  # Vitest's `--run` takes no value.
 _ONLY_FAILED = words("--lf --last-failed --only-failures --onlyFailures --rerun-failed")
+_EXCLUDING = words("--deselect --ignore -skip --skip --exclude --testPathIgnorePatterns")
 _FOLDER_OPTIONS = words("-C --prefix --cwd --dir")
 _EVERYTHING = words(". ./... ... ./ tests test tests/ test/ spec spec/ src src/ ./tests run discover check all watch")
 
@@ -53,7 +56,17 @@ def scope_of(args: list[str], command: Command, task: str = "") -> Scope:
     targets = [] if "./..." in operands else [arg.removeprefix("./") for arg in operands if arg not in _EVERYTHING]
     selection = "." if flags & _ONLY_FAILED else _selection(args, command.program)
     folder = command.option(*_FOLDER_OPTIONS) if flags & _FOLDER_OPTIONS else None
-    return Scope(resolve(folder, command.folder) if folder else command.folder, task, tuple(targets), selection)
+    excluded = _excluded(command.args) if flags & _EXCLUDING else ""
+    if selection.startswith("not "):
+        selection, excluded = "", " ".join(f"test_{word}" for word in selection.split()) + " " + selection
+    return Scope(
+        resolve(folder, command.folder) if folder else command.folder, task, tuple(targets), selection, excluded
+    )
+
+
+def _excluded(args: list[str]) -> str:
+    joined = [arg for arg in args if "=" in arg and arg.partition("=")[0] in _EXCLUDING]
+    return " ".join(joined + [arg for before, arg in pairwise(args) if before in _EXCLUDING])
 
 
 def _selection(args: list[str], program: str) -> str:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from watchbill.evidence.checks.invocation import Invocation, invocation_of
 from watchbill.evidence.checks.readings import Reading, read_output
-from watchbill.evidence.checks.runners import Runner, runner_for
+from watchbill.evidence.checks.runners import Runner, runner_for, runners
 from watchbill.evidence.shell.execution import Execution
 from watchbill.evidence.shell.script import commands_of
 from watchbill.evidence.shell.syntax import TooComplexError
@@ -16,6 +16,7 @@ from watchbill.patterns import regex, words
 _BANNER = regex(r"\n(?:\[[\w:.-]+\] |[\w@/-]+:[\w:-]+: )?[$>] ([a-z][^\n]{1,200})")
 _NOT_FOUND = regex(r"command not found|: not found$|No module named")
 _COMPILED = words("go rust jvm dotnet swift c")
+_ECHO_BARE = ("make", "gmake", "just")  # These print each command as it is, with no mark before it.
 
 
 class Checker(Struct, gc=False):
@@ -87,7 +88,7 @@ def runners_of(checker: Checker) -> list[Runner]:
     promised = checker.invocation.runners
     if checker.invocation.via == "runner":
         return list(promised)
-    found = _announced(checker.execution.output)
+    found = _announced(checker.execution.output, echoes_bare=checker.execution.command.program in _ECHO_BARE)
     for reading in checker.readings:
         is_by_product = reading.subject == "build" and not reading.is_failure and bool(found)
         if not (reading.is_aside or is_by_product or any(fit(reading, runner) for runner in (*found, *promised))):
@@ -106,10 +107,12 @@ def _with_language(promised: Runner, readings: list[Reading]) -> Runner:
     return replace(promised, language=language, compiles=compiles)
 
 
-def _announced(output: str) -> list[Runner]:
-    if "$ " not in output and "> " not in output:
-        return []
-    banners = _BANNER.findall("\n" + output)[:40]
+def _announced(output: str, echoes_bare: bool) -> list[Runner]:
+    banners = _BANNER.findall("\n" + output)[:40] if "$ " in output or "> " in output else []
+    if echoes_bare:
+        banners += [
+            line for line in output[:20000].split("\n") if len(line) < 200 and line.partition(" ")[0] in runners()
+        ][:40]
     return list({runner.name: runner for banner in banners for runner in _runners_in(banner)}.values())
 
 

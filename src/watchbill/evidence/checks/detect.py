@@ -63,14 +63,15 @@ def facts_of(checker: Checker, is_own_script: bool) -> Iterator[Fact]:
             yield _hole(checker)
         return
     runners = runners_of(checker)
+    ran_named_hooks = invocation.via == "hook" and "...Passed" in execution.output
+    if has_run and (ran_named_hooks or (_may_hide_checks(invocation) and not invocation.runners)):
+        yield _hole(checker)  # Besides what it reports, it may have run silent checks.
     has_build = any(runner.kind == "build" for runner in runners)
     for runner in runners:
         check = _check(checker, runner, runners)
         yield replace(check, role="implied") if invocation.formats and runner.facet == "format" else check
         if runner.compiles and not has_build:
             yield from _implied_build(checker, check)
-    if has_run and not runners and _may_hide_checks(invocation):
-        yield _hole(checker)
 
 
 def _is_experiment(checker: Checker, is_own_script: bool) -> bool:

@@ -17,6 +17,8 @@ Meaning = Literal["tally", "part", "pass", "more", "fail", "hint", "last", "empt
 _TIME = r"[\d.]+ ?(?:m?s|seconds)"
 _UNITTEST_NOTES = r"(?:skipped=(?P<skipped>\d+),? ?)?(?:expected failures=(?P<expected>\d+))?.*"
 _GO_COVERAGE = r"(?:\s+coverage: (?:\[no statements\]|[^\[\n]*))?"
+# The pre-commit framework prints one line for each hook.
+_TEST_HOOK = r"(?:[Rr]un )?(?:pytest|jest|vitest|(?:go|cargo|unit)[ -]tests?|[Tt]ests?)\.{5,}"
 
 # By what is checked and its language, then (meaning, pattern). A pattern sees lines without their margins.
 SUMMARIES: dict[tuple[str, str], tuple[tuple[Meaning, str], ...]] = {
@@ -116,6 +118,8 @@ SUMMARIES: dict[tuple[str, str], tuple[tuple[Meaning, str], ...]] = {
         ("empty", r"No tests were found!!!"),
     ),
     ("tests", ""): (
+        ("more", rf"{_TEST_HOOK}Passed$"),
+        ("fail", rf"{_TEST_HOOK}Failed$"),
         ("tally", r"(?:\d+ doctests?, )?\d+ tests?, \d+ failures?"),
         ("tally", r"(?:\w+: )?\d+ passed, \d+ failed(?:, \d+ skipped)?$"),
         ("pass", r"\d\d:\d\d \+(?P<passed>\d+).*: All tests passed!|Result: PASS$"),
@@ -127,6 +131,8 @@ SUMMARIES: dict[tuple[str, str], tuple[tuple[Meaning, str], ...]] = {
         ("hint", r"[A-Z]{1,4}\d{3,4} .*\n--> (?P<unit>\S+\.pyi?):\d"),
     ),
     ("types", "python"): (
+        ("more", r"(?:mypy|pyright)[\w -]*\.{5,}Passed$"),
+        ("fail", r"(?:mypy|pyright)[\w -]*\.{5,}Failed$"),
         ("pass", r"Success: no issues found|0 errors, \d+ warnings?, \d+ (?:informations?|notes?)"),
         ("fail", r"Found (?P<failed>\d+) errors? in \d+ files? \(|(?P<unit>\S+\.pyi?):\d+(?::\d+)?:? (?:- )?error: "),
         ("fail", r"[1-9]\d* errors?, \d+ warnings?, \d+ (?:informations?|notes?)"),

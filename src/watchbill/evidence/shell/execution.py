@@ -20,6 +20,7 @@ ECHOES = words("echo printf write-host write-output")
 SCENERY = ECHOES | words("cd pushd popd set export unset source . : true sleep mkdir ( ) set-location exit")
 TRIMMERS = words("head tail cat tee less more nl select-object out-string")
 _STATUS = regex(r"\$\?|\$\{?PIPESTATUS\[0\]\}?|\$\{?pipestatus\[1\]\}?|\$LASTEXITCODE")
+_PRINTED_AS_WRITTEN = regex(r"[^$%`\\*?~{]+")
 _COLOUR = regex(r"\x1b\[[0-9;?]{0,24}[A-Za-z]")
 _CLIENT_NOTE = regex(r"(?m)^(?:Shell cwd was reset to .*|\(Bash completed with no output\)|\(no output\)|\(empty\))$")
 _TRUNCATED = regex(r" truncated(?:(?<=[sS] truncated)|(?<=[oO]utput truncated))")
@@ -87,7 +88,7 @@ def _share_output(executions: list[Execution], output: str) -> dict[int, str | N
         command = execution.command
         if marker := _marker(command):
             if (found := _find_line(marker, output, position)) is None:
-                if "$" not in marker and "%" not in marker:
+                if marker not in output and _PRINTED_AS_WRITTEN.fullmatch(marker):
                     echoed[index] = None
                 continue
             start, end, echoed[index] = found
@@ -115,7 +116,8 @@ def _find_line(marker: str, output: str, position: int) -> tuple[int, int, str] 
         return match and (match.start(), match.end(), match[1])
     while (start := output.find(marker, position)) >= 0:
         position = start + len(marker)
-        if (not start or output[start - 1] == "\n") and output[position : position + 1] in ("", "\n", " "):
+        indent = output[max(0, start - 16) : start].rpartition("\n")[2]
+        if not indent.strip() and output[position : position + 1] in ("", "\n", " "):
             return start, position, ""
     return None
 
@@ -138,6 +140,8 @@ def _infer_statuses(executions: list[Execution], echoed: dict[int, str | None], 
         elif ending == "ok" and (command.errexit if command.joint == ";" else _gives_up(command)):
             # `set -e` passes over a failure in the middle of an && chain.
             verdict = True if command.joint == "||" or all(stage.command.joint != "&&" for stage in chain) else None
+        if verdict is False and ending == "ok" and _all_follow_from(executions[index:]):
+            verdict = None  # The script's own status says otherwise, and is the better witness.
         if verdict is not None and not optional:
             _conclude(chain, verdict)
         if command.joint in (";", "||") and not (chain and chain[-1].command.filters):
@@ -148,6 +152,10 @@ def _infer_statuses(executions: list[Execution], echoed: dict[int, str | None], 
         chain.append(execution)
     if ending in ("ok", "error") and not optional:
         _conclude(chain, ending == "ok")
+
+
+def _all_follow_from(rest: list[Execution]) -> bool:
+    return all(execution.command.joint == "&&" for execution in rest)
 
 
 def _gives_up(command: Command) -> bool:

@@ -93,6 +93,7 @@ class Conversation:
         for block in [Block("text", body.content)] if isinstance(body.content, str) else body.content:
             if block.type == "text":
                 events.append(Message(self.run, line, block.text))
+                self._calls_at_turn = self.calls
             elif block.type == "tool_use" and block.id not in self._open:
                 action = action_of(block.name, arguments_of(block.input))
                 if type(action) is Shell:
