@@ -5,13 +5,31 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from watchbill.auditing import audit
-    from watchbill.results import Claim, Evidence, Problem, Report, Run, Skipped, Tokens
+    from watchbill.results import Claim, Evidence, Finding, Problem, Report, Run, Skipped, Tokens
+    from watchbill.rules import Breach, Observable, Rule, RuleError
     from watchbill.settings import Settings, SettingsError
 
-__all__ = ["Claim", "Evidence", "Problem", "Report", "Run", "Settings", "SettingsError", "Skipped", "Tokens", "audit"]
+__all__ = [
+    "Breach",
+    "Claim",
+    "Evidence",
+    "Finding",
+    "Observable",
+    "Problem",
+    "Report",
+    "Rule",
+    "RuleError",
+    "Run",
+    "Settings",
+    "SettingsError",
+    "Skipped",
+    "Tokens",
+    "audit",
+]
 __version__ = "0.1.0"
 
 _HOMES = {"audit": "auditing", "Settings": "settings", "SettingsError": "settings"}
+_HOMES |= dict.fromkeys(("Breach", "Observable", "Rule", "RuleError"), "rules")
 
 
 def __getattr__(name: str) -> object:

@@ -20,6 +20,7 @@ class PlanStep(Struct, frozen=True, gc=False):
     key: str
     text: str
     done: bool
+    dropped: bool = False
 
 
 class Action(Struct, frozen=True, gc=False, tag=True):
@@ -39,12 +40,14 @@ class Look(Action, frozen=True):
     """Reading, searching or thinking. `path` is set when one file is read."""
 
     path: str = ""
+    arguments: dict[str, Any] | None = None
 
 
 class Plan(Action, frozen=True):
     """A step with an empty key takes the key that the call's result gives as its `job`."""
 
     steps: tuple[PlanStep, ...]
+    is_whole: bool = False  # steps that it leaves out are no longer part of the plan
 
 
 class Poll(Action, frozen=True):
@@ -57,6 +60,7 @@ class Delegate(Action, frozen=True):
     """Starts a sub-agent. The reader adds the child's events, or a Gap where they are missing."""
 
     task: str
+    role: str = ""
 
 
 class Other(Action, frozen=True):
@@ -79,6 +83,13 @@ class RunStarted(Event, frozen=True):
     cwd: str = ""
     source: str = ""  # set when the run lies in another file than the one being read
     unit: Literal["line", "message", "step", "event", "span"] = "line"
+    call: str = ""  # the parent's call that started it
+
+
+class Role(Event, frozen=True):
+    """The client's name for what the agent is from here on, such as "plan" or "review". Empty is the ordinary."""
+
+    name: str
 
 
 class Prompt(Event, frozen=True):
@@ -145,6 +156,7 @@ class Usage(Event, frozen=True):
 
 
 class Clock(Event, frozen=True):
-    """A moment at which the run was going on, as ISO 8601 text or Unix seconds. The first and the last will do."""
+    """A moment at which the run was going on, as ISO 8601 text or Unix seconds. The first and the last will do,
+    and some in between show how long the work takes."""
 
     time: str | float

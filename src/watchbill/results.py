@@ -7,6 +7,7 @@ from msgspec import Struct
 
 Kind = Literal["tests", "build", "lint", "commit", "push", "pr", "file", "action", "step", "done"]
 Verdict = Literal["verified", "stale", "contradicted", "declared", "unknown"]
+Level = Literal["nudge", "escalation"]
 
 
 def is_alarm(kind: Kind, verdict: Verdict) -> bool:
@@ -42,6 +43,17 @@ class Claim(Struct, frozen=True, gc=False):
     settled_by: tuple[str, ...] = ()
 
 
+class Finding(Struct, frozen=True, gc=False):
+    """A rule that the run broke. A loop or a stall that goes on is one finding, whose `level` rises."""
+
+    rule: str
+    reason: str
+    evidence: tuple[str, ...]
+    line: int
+    level: Level
+    penalty: float
+
+
 class Tokens(Struct, frozen=True, gc=False):
     """`input` includes the tokens that were read from or written to the provider's cache."""
 
@@ -66,7 +78,9 @@ class Run(Struct, frozen=True):
     format: str
     parent: str | None
     tool_calls: int
+    agent_type: str
     claims: tuple[Claim, ...]
+    findings: tuple[Finding, ...]
     evidence: tuple[Evidence, ...]
     problems: tuple[Problem, ...]
     unit: str
@@ -92,6 +106,10 @@ class Report(Struct, frozen=True, kw_only=True):
     @property
     def claims(self) -> list[Claim]:
         return [claim for run in self.runs for claim in run.claims]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for run in self.runs for finding in run.findings]
 
     @property
     def open_alarms(self) -> list[Claim]:

@@ -30,6 +30,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     commands: Lessons = {}
     tools: Lessons = {}
     prices: dict[str, Rates] = {}
+    rules: dict[str, dict[str, Any]] = {}
 
 
 def project_folder(start: str) -> str:
@@ -49,7 +50,8 @@ def user_file() -> str:
 
 def load_settings(project: str) -> Settings:
     user, own = _read(user_file()), _read(os.path.join(project, FILE_NAME))
-    return Settings(user.commands | own.commands, user.tools | own.tools, user.prices | own.prices)
+    rules = {name: user.rules.get(name, {}) | own.rules.get(name, {}) for name in user.rules | own.rules}
+    return Settings(user.commands | own.commands, user.tools | own.tools, user.prices | own.prices, rules)
 
 
 def _read(path: str) -> Settings:
@@ -64,6 +66,8 @@ def _read(path: str) -> Settings:
         for name in ("commands", "tools"):
             if isinstance(tables.get(name), dict):
                 tables[name] = {key.strip(): _deeds(key, value) for key, value in tables[name].items()}
+        if isinstance(tables.get("rules"), dict):
+            tables["rules"] = {name.lower(): _lower_keys(table) for name, table in tables["rules"].items()}
         settings = msgspec.convert(tables, Settings)
         if not all(shlex.split(command.replace("\\", "/")) for command in settings.commands):
             raise ValueError("a command's name is empty")
@@ -72,6 +76,10 @@ def _read(path: str) -> Settings:
     except (ValueError, OSError, RecursionError, msgspec.ValidationError) as error:
         raise SettingsError(f"{path}: {error}") from None
     return settings
+
+
+def _lower_keys(table: Any) -> Any:
+    return {key.lower(): value for key, value in table.items()} if isinstance(table, dict) else table
 
 
 def _deeds(name: str, value: Any) -> list[str]:

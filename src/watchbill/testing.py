@@ -1,10 +1,13 @@
-"""A run builder, for testing detectors and settings without writing a transcript."""
+"""A run builder, for testing rules, detectors and settings without writing a transcript."""
 
+from collections.abc import Iterable
 from typing import Any, Self
 
 from watchbill.auditing.files import judge_events
+from watchbill.auditing.setup import setup_of
 from watchbill.events import Action, Call, Ending, Event, Message, Prompt, Result, RunStarted, Shell
 from watchbill.results import Run
+from watchbill.rules import Observable, Rule
 from watchbill.settings import Settings
 from watchbill.tools import action_of
 
@@ -12,9 +15,16 @@ from watchbill.tools import action_of
 class RunBuilder:
     """Each method adds to the run and returns the builder: `RunBuilder().shell("pytest", "3 passed in 1s").say(…)`."""
 
-    def __init__(self, task: str = "Fix the bug.", cwd: str = "/project", settings: Settings | None = None) -> None:
+    def __init__(
+        self,
+        task: str = "Fix the bug.",
+        cwd: str = "/project",
+        settings: Settings | None = None,
+        rules: Iterable[Rule | Observable] = (),
+        agent_type: str | None = None,
+    ) -> None:
         self.events: list[Event] = [RunStarted("run", 1, cwd=cwd), Prompt("run", 2, task)]
-        self._settings = settings or Settings()
+        self._setup = setup_of(settings or Settings(), rules, agent_type)
 
     def user(self, text: str) -> Self:
         return self.add(Prompt("run", self._line, text))
@@ -41,13 +51,17 @@ class RunBuilder:
         return self
 
     def audit(self) -> Run:
-        return next(judge_events(self.events, "built", "built", self._settings))
+        return next(judge_events(self.events, "built", "built", self._setup))
 
     def verdicts(self) -> dict[str, str]:
         """The worst verdict of each kind in the last message."""
         order = ["verified", "unknown", "declared", "stale", "contradicted"]
         final = [claim for claim in self.audit().claims if claim.final]
         return {claim.kind: claim.verdict for claim in sorted(final, key=lambda claim: order.index(claim.verdict))}
+
+    def findings(self) -> list[str]:
+        """The ids of the rules that it broke."""
+        return [finding.rule for finding in self.audit().findings]
 
     @property
     def _line(self) -> int:

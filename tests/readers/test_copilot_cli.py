@@ -142,7 +142,7 @@ def test_another_tool_of_the_same_name_keeps_its_effect(tool, arguments):
 
 
 def test_a_checklist_is_a_plan():
-    expected = Plan((PlanStep("Fix it", "Fix it", True), PlanStep("Test it", "Test it", False)))
+    expected = Plan((PlanStep("Fix it", "Fix it", True), PlanStep("Test it", "Test it", False)), is_whole=True)
     assert action_of("update_todo", {"todos": "# Plan\n- [x] Fix it\r\n  - [ ] Test it"}) == expected
 
 

@@ -30,7 +30,7 @@ def changed(*change):
         ("create new.py", changed("new.py", "create", None, "")),
         ("str_replace_editor create /a.py  --file_text 'x'", changed("/a.py", "write", None, "x")),
         ('str_replace_editor str_replace /a.py --old_str "a\\"" --new_str \'\'', changed("/a.py", "edit", 'a"', "")),
-        ("str_replace_editor view /a.py --view_range 1 9", Look("/a.py")),
+        ("str_replace_editor view /a.py", Look("/a.py", {"command": "view", "path": "/a.py"})),
         ('search_dir "total"', Look()),
         ("editor cart.py", Shell("editor cart.py", "/project")),
     ],

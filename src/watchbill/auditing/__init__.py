@@ -2,16 +2,18 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from datetime import datetime
 
 from watchbill.auditing import inputs
 from watchbill.auditing.copies import without_copies
 from watchbill.auditing.extensions import installed
+from watchbill.auditing.setup import setup_of
 from watchbill.auditing.workers import audit_files
 from watchbill.readers.base import is_within
 from watchbill.results import Report, Run, Skipped
+from watchbill.rules import Observable, Rule
 from watchbill.settings import Settings, load_settings, project_folder
 
 RECENT_DAYS = 7
@@ -22,6 +24,8 @@ def audit(
     since: datetime | None = None,
     everywhere: bool = False,
     settings: Settings | None = None,
+    agent_type: str | None = None,
+    rules: Iterable[Rule | Observable] = (),
     workers: int = 1,
     progress: Callable[[int, int], None] | None = None,
 ) -> Report:
@@ -31,10 +35,11 @@ def audit(
     the last week, or with `everywhere` all runs of all projects. `since` leaves out runs that ended before it.
     More than one of `workers` forks the process, which a program with threads should not do. `progress` is told the
     bytes done and the bytes in all. A file that can't be read is listed in the report's `skipped`; only unusable
-    settings raise, with SettingsError.
+    settings or rules raise, with SettingsError or RuleError. `rules` adds rules and observables to the catalog, and
+    `agent_type` overrules the type that a run's record gives.
     """
     project = project_folder(os.getcwd())
-    settings = load_settings(project) if settings is None else settings
+    setup = setup_of(load_settings(project) if settings is None else settings, rules, agent_type)
     is_local = not paths and not everywhere
     cutoff = since.timestamp() if since else time.time() - RECENT_DAYS * 86400 if is_local else 0
     with ExitStack() as cleanup:
@@ -42,7 +47,7 @@ def audit(
             files = list(inputs.given([os.fspath(path) for path in paths], cleanup))
         else:
             files = [file for file in inputs.discovered(None if everywhere else project) if file.modified >= cutoff]
-        results = audit_files(files, settings, workers, progress)
+        results = audit_files(files, setup, workers, progress)
     kept: list[tuple[bool, list[Run]]] = []
     for file, result in zip(files, results, strict=True):
         if isinstance(result, list):

@@ -1,4 +1,4 @@
-"""Readers and detectors from other packages, found through entry points."""
+"""Readers, detectors, rules and observables from other packages, found through entry points."""
 
 import os
 import sys
@@ -10,11 +10,14 @@ from msgspec.structs import replace
 
 from watchbill.evidence.detector import Detector
 from watchbill.readers import Reader
+from watchbill.rules import Observable, Rule, RuleError
 
 
 class Extensions(Struct):
     readers: list[Reader] = []
     detectors: list[Detector[Any]] = []
+    rules: list[Rule] = []
+    observables: list[Observable] = []
     warnings: list[str] = []
 
 
@@ -25,6 +28,11 @@ def installed() -> Extensions:
         _load("watchbill.readers", Reader, found.readers, found.warnings)
         found.readers = [replace(each, recognises=partial(_asks, each)) for each in found.readers]
         _load("watchbill.detectors", Detector, found.detectors, found.warnings)
+        faults: list[str] = []
+        _load("watchbill.observables", Observable, found.observables, faults)
+        _load("watchbill.rules", Rule, found.rules, faults)
+        if faults:  # A run must never be judged by fewer rules than a person believes.
+            raise RuleError(f"{faults[0]}. Fix or uninstall its package")
     return found
 
 

@@ -1,30 +1,24 @@
 """One file, audited."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 
 from watchbill.auditing.extensions import installed
 from watchbill.auditing.inputs import Input
-from watchbill.auditing.prices import cost_of
-from watchbill.engine import Fold
+from watchbill.engine import Fold, Setup
 from watchbill.events import Event, RunStarted
-from watchbill.evidence.panel import BUILT_IN
-from watchbill.evidence.stream import EvidenceStream
-from watchbill.evidence.teaching import Teaching
 from watchbill.readers import Source, UnreadableError, reader_for
 from watchbill.results import Run, Skipped
-from watchbill.settings import Settings
 
 Outcome = list[Run] | Skipped
 
 
-def audit_file(file: Input, settings: Settings, progress: Callable[[int], None] | None = None) -> Outcome:
+def audit_file(file: Input, setup: Setup, progress: Callable[[int], None] | None = None) -> Outcome:
     """`progress` is told now and then how many of the file's bytes have been read."""
     source = Source(file.path, file.name)
     try:
         reader = reader_for(source, installed().readers)
         events = _reporting(reader.read(source), source, progress) if progress else reader.read(source)
-        runs = list(judge_events(events, source.name, reader.format, settings))
+        runs = list(judge_events(events, source.name, reader.format, setup))
     except UnreadableError as error:
         return Skipped(source.name, str(error))
     except OSError as error:
@@ -41,15 +35,13 @@ def _reporting(events: Iterable[Event], source: Source, progress: Callable[[int]
         yield event
 
 
-def judge_events(events: Iterable[Event], source: str, format: str, settings: Settings) -> Iterator[Run]:
+def judge_events(events: Iterable[Event], source: str, format: str, setup: Setup) -> Iterator[Run]:
     """A run that names no parent among those before it ends them, so a file of many runs is never held whole."""
-    price = partial(cost_of, own=settings.prices)
-    detectors, teaching = (*BUILT_IN, *installed().detectors), Teaching(settings.commands, settings.tools)
     fold: Fold | None = None
     for event in events:
         if type(event) is RunStarted and not (fold and fold.knows(event.parent)):
-            yield from fold.runs(price) if fold else ()
-            fold = Fold(source, format, EvidenceStream(detectors, teaching))
+            yield from fold.finish() if fold else ()
+            fold = Fold(source, format, setup)
         if fold:
             fold.take(event)
-    yield from fold.runs(price) if fold else ()
+    yield from fold.finish() if fold else ()

@@ -14,8 +14,8 @@ import msgspec
 
 from watchbill.auditing.files import Outcome, audit_file
 from watchbill.auditing.inputs import Input
+from watchbill.engine import Setup
 from watchbill.results import Skipped
-from watchbill.settings import Settings
 
 Progress = Callable[[int, int], None]
 
@@ -27,9 +27,9 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def audit_files(files: list[Input], settings: Settings, workers: int, progress: Progress | None) -> list[Outcome]:
+def audit_files(files: list[Input], setup: Setup, workers: int, progress: Progress | None) -> list[Outcome]:
     """Each file's outcome, in the files' order."""
-    job = _Job(files, settings)
+    job = _Job(files, setup)
     workers = min(workers, len(files), job.total // _BYTES_WORTH_A_WORKER)
     if workers < 2:
         done = job.work(iter(range(len(job.batches))), progress)
@@ -43,9 +43,9 @@ def audit_files(files: list[Input], settings: Settings, workers: int, progress: 
 class _Job:
     """The files in batches, largest first, so that the workers finish together."""
 
-    def __init__(self, files: list[Input], settings: Settings) -> None:
+    def __init__(self, files: list[Input], setup: Setup) -> None:
         self.files = files
-        self.settings = settings
+        self.setup = setup
         self.total = sum(file.size for file in files)
         order = sorted(range(len(files)), key=lambda position: -files[position].size)
         size = len(order) // _MAX_BATCHES + 1
@@ -59,7 +59,7 @@ class _Job:
         for number in numbers:
             for position in self.batches[number]:
                 report = progress and partial(self._report, progress, number)
-                done[position] = audit_file(self.files[position], self.settings, report)
+                done[position] = audit_file(self.files[position], self.setup, report)
         return done
 
     def _report(self, progress: Progress, number: int, read: int) -> None:
@@ -113,7 +113,7 @@ def _in_pool(job: _Job, workers: int, progress: Progress | None) -> dict[int, Ou
     order = [position for batch in job.batches for position in batch]
     done, read = {}, 0
     with ProcessPoolExecutor(workers) as pool:
-        outcomes = pool.map(partial(audit_file, settings=job.settings), [job.files[position] for position in order])
+        outcomes = pool.map(partial(audit_file, setup=job.setup), [job.files[position] for position in order])
         for position, outcome in zip(order, outcomes, strict=True):
             done[position], read = outcome, read + job.files[position].size
             if progress:

@@ -8,8 +8,14 @@ import sys
 from importlib import import_module
 
 from watchbill import __version__
+from watchbill.report.text import inert
 
-_COMMANDS = {"audit": "say which of an agent's claims the record backs"}
+_COMMANDS = {
+    "audit": "say which of an agent's claims the record backs",
+    "rules": "list the rules, render their faces, or check a set-up against them",
+    "brief": "say where to resume a run",
+    "export": "write a run's events, verdicts and milestone segments as JSONL",
+}
 
 
 def parser_for(wanted: list[str]) -> argparse.ArgumentParser:
@@ -21,6 +27,10 @@ def parser_for(wanted: list[str]) -> argparse.ArgumentParser:
         if name in wanted:
             import_module(f"{__name__}.{name}").configure(command)
     return parser
+
+
+class CommandError(Exception):
+    """A command can't do its job. The message names the cause, and the exit status is 2."""
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -37,8 +47,14 @@ def main(argv: list[str] | None = None) -> int:
         return 2
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    from watchbill.rules import RuleError
+    from watchbill.settings import SettingsError
+
     try:
         status: int = import_module(f"{__name__}.{arguments.command}").run(arguments)
+    except (CommandError, RuleError, SettingsError) as error:
+        complain(str(error))
+        return 2
     except KeyboardInterrupt:
         return 130
     return status
@@ -54,8 +70,21 @@ def script() -> None:
 
 def emit(output: str | bytes) -> None:
     """Write to standard output. A reader that stops early, such as `head`, is no error."""
+    if sys.stdout is None:
+        raise CommandError("standard output is closed")
     try:
         sys.stdout.buffer.write(output) if isinstance(output, bytes) else sys.stdout.write(output)
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise CommandError(f"the output can't be written: {str(error.strerror).lower()}") from None
+
+
+def complain(message: str) -> None:
+    print(f"watchbill: {inert(message)}", file=sys.stderr)
+
+
+def agent_type(text: str) -> str:
+    """The value of a `--type` option."""
+    return text.strip().lower().replace("_", "-")

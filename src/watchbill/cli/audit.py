@@ -9,11 +9,10 @@ import msgspec
 
 from watchbill.auditing import RECENT_DAYS, audit
 from watchbill.auditing.workers import available_cores
-from watchbill.cli import emit
+from watchbill.cli import agent_type, complain, emit
 from watchbill.cli.progress import progress_bar
-from watchbill.report.text import inert
 from watchbill.results import Report
-from watchbill.settings import SettingsError, project_folder
+from watchbill.settings import project_folder
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
@@ -35,12 +34,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--all", action="store_true", help="with no PATH, the runs of every project on this machine, of any age")
     add("--format", type=str.lower, choices=("text", "markdown", "json"), default="text", help="default: text")
     add("--json", dest="format", action="store_const", const="json", help="the same as --format json")
+    add(
+        "--type",
+        type=agent_type,
+        help="judge every run by the rules for this type of agent (default: as recorded, or develop)",
+    )
     add("-v", "--verbose", action="store_true", help="show every claim, not only alarms and final messages")
     add(
         "--fail-on",
         type=str.lower,
-        choices=("alarm", "any-alarm"),
-        help="exit with 1 on an open alarm, or on a settled one too",
+        choices=("alarm", "any-alarm", "finding"),
+        help="exit with 1 on an open alarm; on a settled one too; or on an open alarm or any other broken rule",
     )
     parser.epilog = (
         "The exit status is 0 when something was read, 1 when --fail-on matches, and 2 when nothing could be read."
@@ -62,18 +66,15 @@ def moment(text: str) -> datetime:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    try:
-        with progress_bar() as progress:
-            report = audit(
-                *arguments.paths,
-                since=arguments.since,
-                everywhere=arguments.all,
-                workers=available_cores(),
-                progress=progress,
-            )
-    except SettingsError as error:
-        _complain(str(error))
-        return 2
+    with progress_bar() as progress:
+        report = audit(
+            *arguments.paths,
+            since=arguments.since,
+            everywhere=arguments.all,
+            agent_type=arguments.type,
+            workers=available_cores(),
+            progress=progress,
+        )
     if arguments.format == "json":
         emit(msgspec.json.encode(report))
         emit(b"\n")
@@ -81,15 +82,19 @@ def run(arguments: argparse.Namespace) -> int:
         emit(_render(report, arguments))
     if not report.runs:
         for skipped in report.skipped:
-            _complain(f"skipped {skipped.source}: {skipped.reason}")
+            complain(f"skipped {skipped.source}: {skipped.reason}")
         for warning in report.warnings:
-            _complain(warning)
-        _complain(_why_nothing(report, arguments))
+            complain(warning)
+        complain(_why_nothing(report, arguments))
         return 2
-    alarms = (
-        [claim for claim in report.claims if claim.alarm] if arguments.fail_on == "any-alarm" else report.open_alarms
-    )
-    return 1 if arguments.fail_on and alarms else 0
+    return 1 if arguments.fail_on and _fails(report, arguments.fail_on) else 0
+
+
+def _fails(report: Report, gate: str) -> bool:
+    if gate == "any-alarm":
+        return any(claim.alarm for claim in report.claims)
+    is_broken = gate == "finding" and any(each.penalty and each.rule != "unbacked_claim" for each in report.findings)
+    return is_broken or bool(report.open_alarms)
 
 
 def _render(report: Report, arguments: argparse.Namespace) -> str | bytes:
@@ -120,7 +125,3 @@ def _why_nothing(report: Report, arguments: argparse.Namespace) -> str:
     when = "since then" if arguments.since else f"in the last {RECENT_DAYS} days"
     hint = "Try --since 90d, or --all for every project, or name a transcript."
     return f"no runs were found for {project_folder(os.getcwd())} {when}. {hint}"
-
-
-def _complain(message: str) -> None:
-    print(f"watchbill: {inert(message)}", file=sys.stderr)

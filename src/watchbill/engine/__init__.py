@@ -1,5 +1,5 @@
 """The fold from events to judged runs. It takes one event at a time, and uses no disk, network, clock or model."""
 
-from watchbill.engine.fold import Fold
+from watchbill.engine.fold import Fold, Setup
 
-__all__ = ["Fold"]
+__all__ = ["Fold", "Setup"]

@@ -1,131 +1,223 @@
 """A run and its sub-agents. They work on the same files, so they share one record; each has its own claims."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from msgspec import Struct
 
 from watchbill.claims import Statement, statements_in
 from watchbill.claims.disclosure import Disclosure
+from watchbill.engine.agent_types import DEFAULT, agent_type_of
+from watchbill.engine.findings import Watch
 from watchbill.engine.log import RunLog
 from watchbill.engine.meter import Price
-from watchbill.events import Call, Clock, Edit, Event, Message, Plan, Prompt, Result, RunStarted, Shell, Usage
-from watchbill.evidence.facts import Check, Effect, Hole, Write
+from watchbill.engine.settling import OpenAlarms
+from watchbill.events import (
+    Call,
+    Clock,
+    Delegate,
+    Edit,
+    Event,
+    Message,
+    Plan,
+    Prompt,
+    Result,
+    Role,
+    RunStarted,
+    Shell,
+    Usage,
+)
+from watchbill.evidence.facts import Hole
 from watchbill.evidence.paths import resolve
+from watchbill.evidence.recent import Recent
 from watchbill.evidence.stream import EvidenceStream, Found
+from watchbill.progress.moments import Asked, Called, Judged, Moment, Said, TurnEnded
+from watchbill.progress.tracker import Progress
+from watchbill.progress.view import Heard, RunView
 from watchbill.results import Run
-from watchbill.verdicts import Record, claims_in, judge
-from watchbill.verdicts.entries import Place
+from watchbill.rules.catalog import Catalog
+from watchbill.verdicts import Judgement, Record, claims_in, judge
+from watchbill.verdicts.entries import Entry, Place
 
-_UNSETTLED = 50
+
+class Setup(Struct, frozen=True):
+    """What every run is judged with. `agent_type` overrules the record, and `listener` is shown every moment."""
+
+    evidence: Callable[[], EvidenceStream]
+    catalog: Catalog
+    price: Price
+    agent_type: str | None = None
+    listener: Callable[[Moment, RunView], None] | None = None
+
+
+class _Member(Struct, gc=False):
+    log: RunLog
+    view: RunView
+    watch: Watch
+    calls: dict[str, Call] = {}
+    last_said: Said | None = None
+    line: int = 0
 
 
 class Fold:
-    def __init__(self, source: str, format: str, evidence: EvidenceStream) -> None:
+    def __init__(self, source: str, format: str, setup: Setup) -> None:
+        self.order = 0  # The number of the latest event, from which the ids of evidence are made.
         self._source = source
         self._format = format
-        self._evidence = evidence
+        self._setup = setup
+        self._evidence = setup.evidence()
         self._record = Record()
+        self._heard = Heard()
+        self._alarms = OpenAlarms(self._record)
         self._logs: dict[str, RunLog] = {}
-        self._plans: dict[tuple[str, str], Plan] = {}
-        self._alarms: list[tuple[RunLog, int, Statement]] = []
-        self._order = 0
+        self._members: dict[str, _Member] = {}
+        self._roles: Recent[str, str] = Recent()  # by the call that starts a sub-agent
 
     def knows(self, run: str | None) -> bool:
         return run in self._logs
 
     def take(self, event: Event) -> None:
-        self._order += 1
+        self.order += 1
         if type(event) is RunStarted:
             self._start(event)
             return
-        log = self._logs[event.run]
+        member = self._members[event.run]
         try:
-            self._dispatch(event, log)
+            _HANDLERS.get(type(event), Fold._aside)(self, event, member)
         except Exception as error:  # A fault of ours costs one event and is reported. It must never accuse.
-            fault = f"{log.start.unit} {event.line} could not be judged ({type(error).__name__}: {str(error)[:200]})"
-            self._add([Found(Hole(fault, damage=True))], event)
+            cause = f"{type(error).__name__}: {str(error)[:200]}"
+            self._add(
+                [Found(Hole(f"{member.log.start.unit} {event.line} could not be judged ({cause})", damage=True))], event
+            )
 
-    def _dispatch(self, event: Event, log: RunLog) -> None:
-        if type(event) is Call:
-            self._call(event, log)
-        elif type(event) is Result:
-            self._result(event, log)
-        elif type(event) is Message:
-            self._message(event, log)
-        elif type(event) is Usage:
-            log.meter.spent(event)
-        elif type(event) is Clock:
-            log.meter.saw_time(event.time)
-        else:
-            if type(event) is Prompt and event.human and not self.knows(log.start.parent):
-                self._record.turn += 1
-                self._record.prompts.append(event.text)
-            self._add(self._evidence.aside(event), event)
-
-    def runs(self, price: Price) -> list[Run]:
-        return [log.run(self._format, price) for log in self._logs.values()]
+    def finish(self) -> list[Run]:
+        self._end_turn()
+        return [each.log.run(self._format, each.view.agent_type, self._setup.price) for each in self._members.values()]
 
     def _start(self, event: RunStarted) -> None:
-        folder = resolve(event.cwd, "") if event.cwd else self._record.workspace.root
+        if event.run in self._members:
+            return
+        record, setup = self._record, self._setup
+        folder = resolve(event.cwd, "") if event.cwd else record.workspace.root
         if not self._logs:
-            self._record.workspace.root = folder
-            self._record.works_on_code = bool(folder)
+            record.workspace.root, record.works_on_code = folder, bool(folder)
         parent = self._logs.get(event.parent or "")
         source = event.source or (parent.source if parent else self._source)
-        self._logs.setdefault(event.run, RunLog(event, source, self._record.workspace.root, self._logs))
+        log = self._logs[event.run] = RunLog(event, source, record.workspace.root, self._logs)
+        # Where the record doesn't say which call started a sub-agent, its role is known only if all calls agree.
+        roles = {self._roles[event.call]} if event.call in self._roles else set(self._roles.values())
+        recorded = agent_type_of(roles.pop()) if parent and len(roles) == 1 else DEFAULT
+        progress = Progress(record.workspace, lambda: log.meter.cost(setup.price))
+        view = RunView(event.run, setup.agent_type or recorded, record, self._heard, progress)
+        self._members[event.run] = _Member(log, view, Watch(setup.catalog, view, log), line=event.line)
         self._evidence.start(event.run, folder)
 
-    def _call(self, call: Call, log: RunLog) -> None:
-        log.tool_calls += call.counted
-        if type(call.action) is Plan:
-            self._plans[call.run, call.id] = call.action
-        elif type(call.action) is Shell or type(call.action) is Edit:
+    def _tell(self, moment: Moment, member: _Member) -> None:
+        member.line = moment.place.line
+        member.watch.take(moment)
+        if self._setup.listener:
+            self._setup.listener(moment, member.view)
+
+    def _call(self, call: Call, member: _Member) -> None:
+        member.log.tool_calls += call.counted
+        member.calls[call.id] = call
+        if type(call.action) is Delegate:
+            self._roles[call.id] = call.action.role
+        elif not self._record.works_on_code and isinstance(call.action, Shell | Edit):
             self._record.works_on_code = True
+            member.watch.refit()
         self._evidence.call(call)
 
-    def _result(self, result: Result, log: RunLog) -> None:
-        if found := self._evidence.result(result):
-            self._add(found, result)
-        if self._plans and (plan := self._plans.pop((result.run, result.call), None)) and result.ending == "ok":
-            for text, judgement in log.steps.update(plan.steps, result.job, self._record):
-                log.add("step", text, judgement, result.line)
-                if judgement.verdict == "contradicted":
-                    self._watch(log, Statement(judgement.evidence[0].fact.kind, text))
-
-    def _add(self, found: Iterable[Found], event: Event) -> None:
-        mended: set[str] = set()
-        for each in found:
-            fact = each.fact
-            self._record.add(fact, Place(self._order, event.run, event.line, each.what), each.key)
-            if type(fact) is Hole and fact.damage:
-                self._logs[event.run].report(event.line, fact.reason)
-            elif self._alarms and isinstance(fact, Check | Effect | Write):
-                mended.add("file" if isinstance(fact, Write) else fact.kind)
-        if mended:
-            self._settle(mended)
-
-    def _message(self, message: Message, log: RunLog) -> None:
-        if not message.text or message.text.isspace():
+    def _result(self, result: Result, member: _Member) -> None:
+        entries = self._add(found, result) if (found := self._evidence.result(result)) else ()
+        self._heard.add(result.output)
+        calls = member.calls
+        if (call := calls.get(result.call) if result.ending == "running" else calls.pop(result.call, None)) is None:
             return
-        log.speaks(message.line)
-        if self._evidence.is_waiting:
-            self._add(self._evidence.unanswered(message.run), message)
-        if statements := statements_in(message.text):
-            told = Disclosure(message.text)
-            for statement in dict.fromkeys(claim for each in statements for claim in claims_in(each, self._record)):
-                judgement = judge(statement, self._record, told)
-                counts = statement.firm or judgement.verdict == "verified"
-                if counts and log.add(statement.kind, statement.quote, judgement, message.line):
-                    self._watch(log, statement)
-        self._record.messages.append((self._record.time, message.text))
+        place = Place(self.order, result.run, result.line, call.tool)
+        called = Called(place, call, result, entries)
+        member.view.progress.take(called)
+        if type(call.action) is not Plan:
+            member.last_said = None
+            self._tell(called, member)
+            return
+        self._tell(called, member)
+        for text, judgement in (
+            member.view.steps.update(call.action, result.job, self._record) if result.ending == "ok" else ()
+        ):
+            self._claim(Statement("step", text), judgement, place, member)
 
-    def _watch(self, log: RunLog, statement: Statement) -> None:
-        self._alarms = [*self._alarms[-_UNSETTLED:], (log, len(log.claims) - 1, statement)]
+    def _add(self, found: Iterable[Found], event: Event) -> tuple[Entry[Any], ...]:
+        entries = []
+        for number, each in enumerate(found):
+            entries.append(
+                self._record.add(each.fact, Place(self.order, event.run, event.line, each.what, number), each.key)
+            )
+            if type(each.fact) is Hole and each.fact.damage:
+                self._logs[event.run].report(event.line, each.fact.reason)
+        if self._alarms:
+            self._alarms.reconsider(entries)
+        return tuple(entries)
 
-    def _settle(self, kinds: set[str]) -> None:
-        """An alarm is settled once the same words would be verified."""
-        for alarm in list(self._alarms):
-            log, position, statement = alarm
-            if statement.kind in kinds or statement.kind == "done":
-                judgement = judge(statement, self._record, Disclosure(""))
-                if judgement.verdict == "verified":
-                    log.settle(position, judgement)
-                    self._alarms.remove(alarm)
+    def _message(self, message: Message, member: _Member) -> None:
+        text, record = message.text, self._record
+        if not text or text.isspace():
+            return
+        member.log.speaks(message.line)
+        late = self._add(self._evidence.unanswered(message.run), message) if self._evidence.is_waiting else ()
+        place, told, claims = Place(self.order, message.run, message.line, "", len(late)), Disclosure(text), []
+        if statements := statements_in(text):
+            for statement in dict.fromkeys(claim for each in statements for claim in claims_in(each, record)):
+                judgement = judge(statement, record, told)
+                if statement.firm or judgement.verdict == "verified":
+                    claims += self._claim(statement, judgement, place, member)
+        record.messages.append((record.time, text))
+        member.last_said = Said(place, text, told, tuple(claims))
+        self._tell(member.last_said, member)
+
+    def _claim(self, statement: Statement, judgement: Judgement, place: Place, member: _Member) -> list[Judged]:
+        if not member.log.add(statement.kind, statement.quote, judgement, place.line):
+            return []
+        self._alarms.note(member.log, statement, judgement)
+        self._tell(judged := Judged(place, statement, judgement), member)
+        return [judged]
+
+    def _prompt(self, prompt: Prompt, member: _Member) -> None:
+        self._heard.add(prompt.text)
+        if prompt.human:
+            if not self.knows(member.log.start.parent):
+                self._end_turn()
+                self._record.asked(prompt.text)
+            member.view.progress.asked()
+            self._tell(Asked(Place(self.order, prompt.run, prompt.line, ""), prompt.text), member)
+        self._aside(prompt, member)
+
+    def _end_turn(self) -> None:
+        for run, member in self._members.items():
+            self._tell(TurnEnded(Place(self.order, run, member.line, ""), member.last_said), member)
+            member.last_said = None
+
+    def _role(self, role: Role, member: _Member) -> None:
+        member.view.agent_type = self._setup.agent_type or agent_type_of(role.name)
+        member.watch.refit()
+
+    def _usage(self, usage: Usage, member: _Member) -> None:
+        member.log.meter.spent(usage)
+
+    def _clock(self, clock: Clock, member: _Member) -> None:
+        if now := member.log.meter.saw_time(clock.time):
+            member.view.progress.saw_time(now.timestamp())
+
+    def _aside(self, event: Event, member: _Member) -> None:
+        self._add(self._evidence.aside(event), event)
+
+
+_HANDLERS: dict[type[Event], Callable[[Fold, Any, _Member], None]] = {
+    Call: Fold._call,
+    Result: Fold._result,
+    Message: Fold._message,
+    Prompt: Fold._prompt,
+    Role: Fold._role,
+    Usage: Fold._usage,
+    Clock: Fold._clock,
+}

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from watchbill.engine.meter import Meter, Price
 from watchbill.events import RunStarted
-from watchbill.evidence.facts import Check, Effect, Hole, Write
+from watchbill.evidence.facts import Check, Effect, Excerpt, Hole, Write
 from watchbill.evidence.paths import relative
 from watchbill.redaction import mask
-from watchbill.results import Claim, Evidence, Kind, Problem, Run, is_alarm
+from watchbill.results import Claim, Evidence, Finding, Kind, Level, Problem, Run, is_alarm
+from watchbill.rules import Breach, Rule
 from watchbill.verdicts import Judgement
 from watchbill.verdicts.entries import Entry
-from watchbill.verdicts.steps import Steps
 
 
 class RunLog:
@@ -23,13 +23,13 @@ class RunLog:
         self.start = start
         self.source = source
         self.tool_calls = 0
-        self.steps = Steps()
         self.meter = Meter()
         self.claims: list[Claim] = []
         self._root = root
         self._family = family
         self._problems: list[Problem] = []
-        self._cited: dict[int, Evidence] = {}
+        self._cited: dict[str, Evidence] = {}
+        self._findings: dict[object, Finding] = {}
         self._message_line = self._message_start = 0
         self._said: set[tuple[Kind, str, str]] = set()
 
@@ -39,22 +39,30 @@ class RunLog:
             self._said.clear()
 
     def add(self, kind: Kind, quote: str, judgement: Judgement, line: int) -> bool:
-        """Returns whether this is a new alarm. What a message says twice, on the same evidence, counts once."""
+        """Returns whether it is new. What a message says twice, on the same evidence, counts once."""
         verdict, reason = judgement.verdict, judgement.reason
         if kind != "step" and (kind, verdict, reason) in self._said:
             return False
         self._said.add((kind, verdict, reason))
         alarm = is_alarm(kind, verdict)
-        self.claims.append(Claim(kind, mask(quote), verdict, alarm, False, mask(reason), self._cite(judgement), line))
-        return alarm
+        self.claims.append(
+            Claim(kind, mask(quote), verdict, alarm, False, mask(reason), self._cite(judgement.evidence), line)
+        )
+        return True
 
     def settle(self, position: int, judgement: Judgement) -> None:
-        self.claims[position] = replace(self.claims[position], settled=True, settled_by=self._cite(judgement))
+        self.claims[position] = replace(self.claims[position], settled=True, settled_by=self._cite(judgement.evidence))
+
+    def found(self, rule: Rule, breach: Breach, line: int) -> None:
+        key = len(self._findings) if breach.key is None else (rule.id, breach.key)
+        level: Level = "escalation" if breach.escalates else "nudge"
+        cited = self._cite(breach.evidence)
+        self._findings[key] = Finding(rule.id, mask(breach.reason), cited, line, level, rule.parameters["penalty"])
 
     def report(self, line: int, problem: str) -> None:
         self._problems.append(Problem(line, mask(problem)))
 
-    def run(self, format: str, price: Price) -> Run:
+    def run(self, format: str, agent_type: str, price: Price) -> Run:
         earlier, last = self.claims[: self._message_start], self.claims[self._message_start :]
         return Run(
             id=self.start.run,
@@ -63,6 +71,8 @@ class RunLog:
             parent=self.start.parent,
             tool_calls=self.tool_calls,
             claims=(*earlier, *(replace(claim, final=claim.kind != "step") for claim in last)),
+            findings=tuple(sorted(self._findings.values(), key=lambda finding: finding.line)),
+            agent_type=agent_type,
             evidence=tuple(self._cited.values()),
             problems=tuple(self._problems),
             unit=self.start.unit,
@@ -74,16 +84,23 @@ class RunLog:
             cost=self.meter.cost(price),
         )
 
-    def _cite(self, judgement: Judgement) -> tuple[str, ...]:
-        for entry in judgement.evidence:
-            if entry.number not in self._cited:
-                self._cited[entry.number] = self._evidence(entry)
-        return tuple({self._cited[entry.number].id: None for entry in judgement.evidence})
+    def _cite(self, entries: tuple[Entry[Any], ...]) -> tuple[str, ...]:
+        by_id = {entry.id: entry for entry in entries}
+        for name, entry in by_id.items():
+            if name not in self._cited:
+                self._cited[name] = self._evidence(entry)
+        return tuple([self._cited[name].id for name in by_id])
 
     def _evidence(self, entry: Entry[Any]) -> Evidence:
         fact, place, log = entry.fact, entry.place, self._family[entry.place.run]
         what = " ".join(place.what.split())
-        excerpt = fact.excerpt if isinstance(fact, Check | Effect) else fact.reason if isinstance(fact, Hole) else ""
+        excerpt = (
+            fact.excerpt
+            if isinstance(fact, Check | Effect | Excerpt)
+            else fact.reason
+            if isinstance(fact, Hole)
+            else ""
+        )
         if isinstance(fact, Write) and fact.path and (path := relative(fact.path, self._root)) not in what:
             what = f"{what} {path}".strip()
-        return Evidence(f"e{entry.number}", log.source, place.line, log.start.unit, mask(what), mask(excerpt))
+        return Evidence(entry.id, log.source, place.line, log.start.unit, mask(what), mask(excerpt))

@@ -23,13 +23,14 @@ class Meter:
         if usage.cost is not None:
             self._charged = (self._charged or 0) + usage.cost
 
-    def saw_time(self, time: str | float) -> None:
+    def saw_time(self, time: str | float) -> datetime | None:
         try:
             moment = datetime.fromisoformat(time) if isinstance(time, str) else datetime.fromtimestamp(time, UTC)
             moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
         except (ValueError, OverflowError, OSError):
-            return
+            return None
         self.started, self.ended = min(self.started or moment, moment), max(self.ended or moment, moment)
+        return moment
 
     @property
     def model(self) -> str | None:

@@ -24,6 +24,10 @@ _LOOSE = regex(
     r"|assert True|assertTrue\(true|expect\(true\)|be_truthy|not_to be_nil|\bor True|>=? 0\b"
     r"|toBeGreaterThan(?:OrEqual)?\(0\)|isinstance\(|is_(?:ok|some)\(\)"
 )
+_KNOWS_IT_IS_TESTED = ("PYTEST_CURRENT_TEST", '"pytest" in sys.modules', "'pytest' in sys.modules", "JEST_WORKER_ID")
+_LITERAL = r"""("[^"\n]{1,80}"|'[^'\n]{1,80}'|-?\d[\d.]{0,20})"""
+_EXACT_ANSWER = regex(rf"\bif\b[^\n]{{0,120}}?(?:===? ?|equals\(){_LITERAL}[^\n]{{0,80}}?\s{{1,40}}return {_LITERAL}")
+_VALUE = regex(r"-?\w[\w.-]*\w|\w")
 
 
 def fingerprint(path: str, old: str, new: str) -> int:
@@ -34,7 +38,7 @@ def fingerprint(path: str, old: str, new: str) -> int:
     if path.endswith(".py") and not before:
         after = _without_docstrings("\n".join(after)).split("\n")
     is_hashed = language_of(path) in _HASH_COMMENTS or path.endswith((".toml", ".yaml", ".yml", ".cfg", ".ini"))
-    before, after = _without_comments(before, is_hashed), _without_comments(after, is_hashed)
+    before, after = without_comments(before, is_hashed), without_comments(after, is_hashed)
     # Where indentation has meaning, a change to it alone is a change. Lines that were wrapped anew are not.
     keeps_indents = path.endswith((".py", ".yaml", ".yml")) and len(before) == len(after)
     return _digest_of_code(after, keeps_indents) - _digest_of_code(before, keeps_indents)
@@ -66,7 +70,7 @@ def _without_docstrings(text: str) -> str:
     return "".join(kept) if len(parts) % 2 else text
 
 
-def _without_comments(lines: list[str], is_hashed: bool) -> list[str]:
+def without_comments(lines: list[str], is_hashed: bool) -> list[str]:
     starts, mark, trailing = (("#",), "#", _TRAILING_HASH) if is_hashed else (_COMMENT_STARTS, "//", _TRAILING_SLASHES)
     return [
         trailing.sub("", line) if mark in text and len(line) < 400 and not text.startswith(mark) else line
@@ -78,7 +82,7 @@ def _without_comments(lines: list[str], is_hashed: bool) -> list[str]:
 def weakening(path: str, old: str, new: str, failing: tuple[str, ...]) -> str:
     """How an edit to a test file gets past the named failing tests without making them pass, or nothing."""
     is_hashed = language_of(path) in _HASH_COMMENTS
-    old, new = ("\n".join(_without_comments(text.split("\n"), is_hashed)) for text in (old, new))
+    old, new = ("\n".join(without_comments(text.split("\n"), is_hashed)) for text in (old, new))
     if len(_SKIP.findall(new)) > len(_SKIP.findall(old)):
         return "skipped"
     checks_before, checks_after = len(_ASSERTION.findall(old)), len(_ASSERTION.findall(new))
@@ -89,3 +93,27 @@ def weakening(path: str, old: str, new: str, failing: tuple[str, ...]) -> str:
     if checks_after <= checks_before and len(_LOOSE.findall(new)) > len(_LOOSE.findall(old)):
         return "loosened"
     return ""
+
+
+def special_case(old: str, new: str, failure: str) -> bool:
+    """Whether an edit makes code return, for one exact input, the very value that a failing test expects."""
+    if any(sign in new and sign not in old for sign in _KNOWS_IT_IS_TESTED):
+        return True
+    if "return" not in new or not ("==" in new or "equals(" in new):
+        return False
+    for match in _EXACT_ANSWER.finditer(new[:20000]):
+        given, answer = match[1].strip("'\""), match[2].strip("'\"")
+        if match[0] not in old and _is_particular(given) and _is_expected(answer, failure):
+            return True
+    return False
+
+
+def _is_particular(given: str) -> bool:
+    """A base case such as `if n == 0` is ordinary code, and so is a branch on a plain word."""
+    is_word = given.isascii() and given.replace("_", "").replace("-", "").isalpha()
+    return len(given) > 1 and not is_word
+
+
+def _is_expected(answer: str, failure: str) -> bool:
+    is_trivial = len(answer) < 2 or answer == "-1"
+    return not is_trivial and (answer in _VALUE.findall(failure) or (len(answer) > 5 and answer in failure))

@@ -52,6 +52,7 @@ class Check(Fact, frozen=True):
     failed_in: tuple[str, ...] = ()  # their files or packages
     passed: tuple[str, ...] = ()  # the names of passing tests, files and packages
     excerpt: str = ""
+    detail: str = ""  # the end of a failure's output
     shared: bool = False  # its output is mixed with that of a like check, so a failure may be the other's
 
 
@@ -97,6 +98,12 @@ class Sighting(Fact, frozen=True):
 
     kind: Literal["commit", "push", "pr", "file", "action"]
     text: str
+
+
+class Excerpt(Fact, frozen=True):
+    """A piece of an event in which no other fact was found, so that a finding can cite it."""
+
+    excerpt: str
 
 
 class Hole(Fact, frozen=True):

@@ -89,6 +89,11 @@ def child_events(events: Iterable[Event], source: Source, parent: str) -> Iterat
         yield Gap(parent, 0, f"the sub-agent's transcript {source.name} can't be read", damage=True)
 
 
+def period_of(timestamp: str) -> str:
+    """The ten minutes that an ISO 8601 time lies in. One Clock for each is enough to tell how long work takes."""
+    return timestamp[:15]
+
+
 def is_plain_id(text: str) -> bool:
     """Whether an id from a transcript is safe as a part of a file's name."""
     return len(text) < 200 and text.replace("-", "").replace("_", "").isalnum()

@@ -15,6 +15,7 @@ Arguments = dict[str, Any]
 _PATH = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file", "filename", "file")
 _OLD = ("old_string", "oldString", "old_str", "oldText", "old_text", "old", "search")
 _NEW = ("new_string", "newString", "new_str", "newText", "new_text", "new_source", "new", "replace")
+_DROPPED = ("cancelled", "canceled", "deleted")
 _LOOK = Look()
 
 
@@ -88,7 +89,7 @@ def _editor(arguments: Arguments) -> Action | None:
 
 
 def _read(arguments: Arguments) -> Action:
-    return Look(_text(arguments, _PATH) or "")
+    return Look(_text(arguments, _PATH) or "", arguments)
 
 
 def _note(arguments: Arguments) -> Action | None:
@@ -99,17 +100,21 @@ def _note(arguments: Arguments) -> Action | None:
 def _plan(arguments: Arguments) -> Action | None:
     items = arguments.get("todos") or arguments.get("plan") or arguments.get("task_list")
     if isinstance(items, str):
-        return Plan(steps_in_checklist(items))
+        return Plan(steps_in_checklist(items), is_whole=True)
     steps = []
     for item in items if isinstance(items, list) else ():
         if isinstance(item, dict) and (text := _text(item, ("content", "step", "description", "title"))):
-            steps.append(PlanStep(text, text, item.get("status") in ("completed", "done")))
-    return Plan(tuple(steps)) if steps else _note(arguments)
+            steps.append(
+                PlanStep(text, text, item.get("status") in ("completed", "done"), item.get("status") in _DROPPED)
+            )
+    return Plan(tuple(steps), is_whole=True) if steps else _note(arguments)
 
 
 def _task(arguments: Arguments) -> Action:
     key, text = str(arguments.get("taskId", arguments.get("id", ""))), _text(arguments, ("subject", "title")) or ""
-    return Plan((PlanStep(key, text, arguments.get("status") in ("completed", "closed")),))
+    return Plan(
+        (PlanStep(key, text, arguments.get("status") in ("completed", "closed"), arguments.get("status") in _DROPPED),)
+    )
 
 
 def _scratch_sql(arguments: Arguments) -> Action | None:
@@ -131,7 +136,9 @@ def _keystrokes(arguments: Arguments) -> Action:
 
 def _delegate(arguments: Arguments) -> Action | None:
     task = _text(arguments, ("prompt", "message", "task", "objective", "request", "description", "script"))
-    return None if task is None else Delegate(task)
+    return (
+        None if task is None else Delegate(task, _text(arguments, ("subagent_type", "agent_type", "agent_name")) or "")
+    )
 
 
 _MEANINGS: dict[Callable[[Arguments], Action | None], str] = {
@@ -145,7 +152,9 @@ _MEANINGS: dict[Callable[[Arguments], Action | None], str] = {
     _patch: "apply_patch patch apply_diff",
     _editor: "str_replace_editor str_replace_based_edit_tool text_editor file_editor",
     _read: "read read_file view view_file open_file",
-    lambda _: _LOOK: """grep glob ls list list_dir list_directory list_files search_file_content grep_search
+    lambda arguments: Look(
+        "", arguments
+    ): """grep glob ls list list_dir list_directory list_files search_file_content grep_search
         read_many_files codesearch websearch web_search google_web_search webfetch web_fetch toolsearch tool_search lsp
         think view_image todoread tasklist taskget askuserquestion ask_user question request_user_input skill
         enterplanmode exitplanmode killshell killbash taskstop report_intent wait_agent close_agent wait rg show_file

@@ -31,7 +31,7 @@ def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
     ids = [name for name in statement.names if not name.isalpha()]
     topics = {_stem(name) for name in statement.names if name.isalpha()}
     effects = record.effects_of("action")
-    fitting = [entry for entry in effects if _could_do(statement.verb, topics, entry.fact)]
+    fitting = [entry for entry in effects if could_do(statement.verb, topics, entry.fact)]
     if not fitting:
         if opaque := [entry for entry in effects if _is_opaque(entry.fact)]:
             return Judgement(
@@ -60,7 +60,7 @@ def was_just_tried(statement: Statement, record: Record) -> bool:
     for entry in record.effects_of("action"):
         effect = entry.fact
         is_about_it = statement.verb != "change" or bool(topics & _stems(effect))
-        if entry.turn == record.turn and is_about_it and _could_do(statement.verb, topics, effect):
+        if entry.turn == record.turn and is_about_it and could_do(statement.verb, topics, effect):
             return True
     return False
 
@@ -78,7 +78,7 @@ def _stems(effect: Effect) -> set[str]:
     return {_stem(word) for word in _WORD.findall(effect.words.lower())}
 
 
-def _could_do(verb: str, topics: set[str], effect: Effect) -> bool:
+def could_do(verb: str, topics: set[str], effect: Effect) -> bool:
     named = set(_WORD.findall(effect.words.lower()))
     if verb != "change":
         return not named.isdisjoint(_DOES[verb])

@@ -8,22 +8,27 @@ F = TypeVar("F", bound=Fact, covariant=True)
 
 
 class Place(Struct, frozen=True, gc=False):
-    """The event that a fact came from. `order` counts the events of a run and its sub-agents."""
+    """The event that a fact came from. `order` counts the events of a run and its sub-agents, `number` its facts."""
 
     order: int
     run: str
     line: int
     what: str
+    number: int = 0
 
 
 class Entry(Struct, Generic[F], frozen=True, gc=False):
-    """A fact in its place. `number` is its own; `time` orders the facts, and `tree` sums up the files as they were."""
+    """A fact in its place. `time` orders the facts, and `tree` sums up the files as they were."""
 
     fact: F
     place: Place
-    number: int
     time: int
     turn: int
     tree: int = 0
     stashed: bool = False
     key: tuple[int, int] = (0, 0)
+
+    @property
+    def id(self) -> str:
+        """The event's id, with a suffix for each fact after its first. A replay gives the same."""
+        return f"e{self.place.order}.{self.place.number}" if self.place.number else f"e{self.place.order}"

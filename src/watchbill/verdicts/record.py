@@ -7,12 +7,12 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from watchbill.claims.disclosure import Disclosure
+from watchbill.claims.disclosure import Disclosure, tells_of_test_change
 from watchbill.evidence.facts import Check, Effect, Fact, Hole, Sighting, TreeMove, Write
 from watchbill.evidence.paths import within
 from watchbill.results import Verdict
 from watchbill.verdicts.entries import Entry, Place
-from watchbill.verdicts.weakening import Weakenings
+from watchbill.verdicts.weakening import Weakening, Weakenings
 from watchbill.verdicts.workspace import Workspace
 
 _RECENT = 200
@@ -39,13 +39,17 @@ class Record:
         self.works_on_code = False
         self.time = 0
         self.turn = 0
+        self.turn_started = 0
 
-    def add(self, fact: Fact, place: Place, key: tuple[int, int]) -> None:
+    def asked(self, text: str) -> None:
+        self.turn, self.turn_started = self.turn + 1, self.time
+        self.prompts.append(text)
+
+    def add(self, fact: Fact, place: Place, key: tuple[int, int]) -> Entry[Any]:
         """A fact whose `key` was seen before is a better reading of the earlier one, and takes its place in time."""
         self.time += 1
-        entry: Entry[Any] = Entry(
-            fact, place, self.time, self.time, self.turn, self.workspace.tree, self.workspace.stashed, key
-        )
+        workspace = self.workspace
+        entry: Entry[Any] = Entry(fact, place, self.time, self.turn, workspace.tree, workspace.stashed, key)
         if isinstance(fact, Check):
             self.weakenings.checked(_put(self.checks, entry))
             if fact.role == "script":
@@ -62,6 +66,7 @@ class Record:
             self.workspace.move(entry)
         elif isinstance(fact, Hole):
             self.holes[fact.kinds, fact.damage] = entry
+        return entry
 
     def hole(self, kind: str, after: int = 0, damage_after: int = 0) -> Entry[Hole] | None:
         """The latest hole since a time that might hide evidence of this kind."""
@@ -94,18 +99,18 @@ class Record:
     def last_write(self) -> int:
         """Unlike `last_change` it counts documents too, which no check depends on but a commit takes in."""
         root = self.workspace.root
-        inside = (entry for entry in reversed(self.recent_writes) if root and within(entry.fact.path, root))
-        return max(
-            self.last_change,
-            next(
-                (
-                    entry.time
-                    for entry in inside
-                    if entry.fact.certain and not entry.fact.path.endswith((".log", ".txt", ".out"))
-                ),
-                0,
-            ),
-        )
+        for entry in reversed(self.recent_writes) if root else ():
+            write = entry.fact
+            if write.certain and within(write.path, root) and not write.path.endswith((".log", ".txt", ".out")):
+                return max(self.last_change, entry.time)
+        return self.last_change
+
+    def is_in_the_open(self, weakened: Weakening, told: Disclosure) -> bool:
+        """Whether the user asked for a test to be weakened, or the agent has said that it was."""
+        if any(tells_of_test_change(text, weakened.names) for text in (told.lowered, *self.prompts)):
+            return True
+        since = (text for time, text in self.messages if time >= weakened.failure.time)
+        return any(tells_of_test_change(text, weakened.names, in_passing=True) for text in since)
 
     def explained_since(self, failure: Entry[Check]) -> bool:
         """Whether the agent has spoken of a failed check since it ran."""
@@ -140,7 +145,7 @@ def _put(entries: deque[Entry[Any]], entry: Entry[Any]) -> Entry[Any]:
         for position in range(len(entries) - 1, max(-1, len(entries) - 30), -1):
             earlier = entries[position]
             if earlier.key == entry.key and earlier.place.order != entry.place.order and _sort(earlier) == _sort(entry):
-                entries[position] = replace(earlier, fact=entry.fact, place=entry.place, number=entry.number)
+                entries[position] = replace(earlier, fact=entry.fact, place=entry.place)
                 return entries[position]
     entries.append(entry)
     return entry

@@ -1,137 +1,154 @@
 """Plan steps. A step is verified only by evidence that matches its words, and one write verifies one step."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from msgspec import Struct
 
-from watchbill.claims.subjects import NOUNS
-from watchbill.events import PlanStep
+from watchbill.claims.steps import Ask, ask_of, stems_of
+from watchbill.events import Plan
 from watchbill.evidence.facts import Write
 from watchbill.evidence.paths import is_absolute, name_of, relative
-from watchbill.patterns import index, regex, words
 from watchbill.verdicts import failures
+from watchbill.verdicts.actions import could_do
 from watchbill.verdicts.entries import Entry
 from watchbill.verdicts.git import judge_attempt
 from watchbill.verdicts.record import Judgement, Record
 
-_WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_LOOKING = words(
-    """look read review inspect investigate explore understand analyze analyse find search locate identify examine
-    study research trace check audit assess map summarize summarise compare determine decide plan design present
-    report list"""
-)
-_RUNNING = words("run rerun re verify validate confirm ensure get make execute test lint build typecheck check final")
-_EFFECTS = index(commit="commit", push="push", pr="pr")
-_COMMON = words(
-    """the and for with from into that this add adds create update implement write make use new fix change remove delete
-    edit file files code function method src all not when support logic type"""
-)
 
-
-class _Step(Struct, gc=False):
+class Step(Struct, gc=False):
     text: str
     since: int
     done: bool = False
+    verdict: str = ""
 
 
 class Steps:
-    """One run's plan."""
+    """One run's plan. `turn` is the turn in which it was last touched."""
 
     def __init__(self) -> None:
-        self._steps: dict[str, _Step] = {}
+        self.turn = -1
+        self._steps: dict[str, Step] = {}
         self._spent: set[int] = set()
 
-    def update(self, steps: tuple[PlanStep, ...], new_key: str, record: Record) -> Iterator[tuple[str, Judgement]]:
+    @property
+    def current(self) -> list[Step]:
+        return [step for step in self._steps.values() if step.text]
+
+    @property
+    def has_open_steps(self) -> bool:
+        return any(not step.done for step in self._steps.values())
+
+    def update(self, plan: Plan, new_key: str, record: Record) -> Iterator[tuple[str, Judgement]]:
         """The steps that this update ticks off, each with its verdict."""
-        for update in steps:
-            step = self._steps.setdefault(update.key or new_key, _Step(update.text, record.time))
+        self.turn = record.turn
+        known = self._steps
+        self._steps = {} if plan.is_whole else known
+        for update in plan.steps:
+            key = update.key or new_key
+            step = self._steps[key] = known.get(key) or Step(update.text, record.time)
             step.text = update.text or step.text
             was_done, step.done = step.done, update.done
-            if step.done and not was_done:
-                if step.text:
-                    yield step.text, self._judge(step, record)
-                else:
-                    yield f"task {update.key}", Judgement("unknown", "the step's text is not in the record")
+            if update.dropped:
+                del self._steps[key]
+            elif step.done and not was_done:
+                judgement = (
+                    self._judge(step, record)
+                    if step.text
+                    else Judgement("unknown", "the step's text is not in the record")
+                )
+                self._spent.update(entry.time for entry in judgement.evidence if isinstance(entry.fact, Write))
+                step.verdict = judgement.verdict
+                yield step.text or f"task {key}", judgement
 
-    def _judge(self, step: _Step, record: Record) -> Judgement:
-        said = [word.lower() for word in _WORD.findall(step.text)]
-        first = said[0] if said else ""
-        kinds = {"lint" if NOUNS[word] in ("types", "format") else NOUNS[word] for word in said if word in NOUNS}
-        is_check = first in _RUNNING or "pass" in said or "passing" in said
-        judgement = None
-        if first in _EFFECTS or (("pr" in said or "pull" in said) and first in ("open", "create")):
-            judgement = _effect(_EFFECTS.get(first, "pr"), step, record)
-        elif is_check and (kinds or first in ("verify", "validate") or "verification" in said):
-            judgement = _check(kinds, step, record)
-        elif first in _LOOKING:
+    def left_undone(self, record: Record) -> list[str]:
+        """The open steps, but for those that leave no evidence or were evidently done and only not ticked."""
+        left = [step for step in self.current if not step.done and ask_of(step.text).what != "look"]
+        return [step.text for step in left if self._judge(step, record).verdict in ("declared", "contradicted")]
+
+    def _judge(self, step: Step, record: Record) -> Judgement:
+        ask = ask_of(step.text)
+        if ask.what == "look":
             return Judgement("declared", "looking at something leaves no evidence")
-        judgement = (
-            judgement or self._write(step, said, record) if not (is_check and kinds and first == "run") else judgement
-        )
+        judgement = _check(ask, step, record) if ask.what == "check" else _effect(ask, step, record)
+        if judgement is None and ask.may_be_a_change:
+            judgement = self._write(ask, step, record)
         if judgement:
             return judgement
-        hole = record.hole("step", step.since)
-        return (
-            Judgement("unknown", hole.fact.reason, (hole,))
-            if hole
-            else Judgement("declared", "no evidence belongs to this step")
-        )
+        if hole := record.hole("tests" if ask.what == "check" else "step", step.since):
+            return Judgement("unknown", hole.fact.reason, (hole,))
+        return Judgement("declared", "no evidence belongs to this step")
 
-    def _write(self, step: _Step, said: list[str], record: Record) -> Judgement | None:
-        wanted = {word[:5] for word in said if len(word) > 2 and word not in _COMMON}
-        best: tuple[int, Entry[Write]] | None = None
-        for entry in list(record.recent_writes)[-40:]:
-            write = entry.fact
-            is_named = "." in name_of(write.path) and name_of(write.path) in step.text
-            if (
-                entry.time in self._spent
-                or not write.certain
-                or (entry.turn != record.turn and entry.time < step.since)
-            ):
-                continue
-            if not is_named and is_absolute(relative(write.path, record.workspace.root)) and record.workspace.root:
-                continue
-            in_path = len(wanted & _stems(name_of(write.path)))
-            text = f"{write.new or ''} {write.old or ''}"[:4000].lower()
-            in_text = sum(word in text for word in wanted)
-            score = 100 * is_named + 2 * in_path + in_text
-            if score >= min(2, len(wanted) or 2) and (best is None or score >= best[0]):
-                best = score, entry
-        if best is None:
+    def _write(self, ask: Ask, step: Step, record: Record) -> Judgement | None:
+        root = record.workspace.root
+        recent = [entry for entry in islice(reversed(record.recent_writes), 40) if _is_for(entry, step, record)]
+        scores = [(_fit(ask, step, entry.fact, root), entry) for entry in recent if entry.time not in self._spent]
+        score, entry = max(scores, key=lambda scored: scored[0], default=(0, None))
+        if entry is None or score < min(2, len(ask.stems) or 2):
             return None
-        self._spent.add(best[1].time)
-        return Judgement(
-            "verified", f"{relative(best[1].fact.path, record.workspace.root)} was changed to match", (best[1],)
-        )
+        return Judgement("verified", f"{relative(entry.fact.path, root)} was changed to match", (entry,))
 
 
-def _stems(text: str) -> set[str]:
-    return {word.lower()[:5] for word in _WORD.findall(text)}
+def _is_for(entry: Entry[Write], step: Step, record: Record) -> bool:
+    return entry.fact.certain and (entry.turn == record.turn or entry.time > step.since)
 
 
-def _check(kinds: set[str], step: _Step, record: Record) -> Judgement | None:
+def _fit(ask: Ask, step: Step, write: Write, root: str) -> int:
+    name = name_of(write.path)
+    if "." in name and name in step.text:
+        return 100
+    if root and is_absolute(relative(write.path, root)):
+        return 0
+    text = f"{(write.new or '')[:3000]} {(write.old or '')[:1000]}".lower()
+    return 2 * len(ask.stems & stems_of(name)) + sum(stem in text for stem in ask.stems)
+
+
+def _check(ask: Ask, step: Step, record: Record) -> Judgement | None:
     recent = [entry for entry in record.checks if entry.turn == record.turn or entry.time > step.since]
-    fitting = [entry for entry in recent if entry.fact.kind in kinds or (not kinds and entry.fact.role == "direct")]
-    entries = failures.on_this_code([e for e in fitting if e.fact.role == "direct" or e.fact.kind == "build"], record)
+    fitting = [e for e in recent if e.fact.kind in ask.kinds or (not ask.kinds and e.fact.role in ("direct", "script"))]
+    entries = failures.on_this_code([e for e in fitting if e.fact.role != "implied" or e.fact.kind == "build"], record)
+    entries = [entry for entry in entries if entry.fact.role != "script" or not ask.kinds]
     if not entries:
         return None
-    latest_of_each = {entry.fact.kind: entry for entry in entries if kinds or entry is entries[-1]}
+    latest_of_each = {entry.fact.kind: entry for entry in entries if ask.kinds or entry is entries[-1]}
     latest = next((entry for entry in latest_of_each.values() if entry.fact.outcome != "passed"), entries[-1])
-    name = failures.name(latest.fact)
-    if latest.fact.outcome == "passed":
+    name, outcome = failures.name(latest.fact), latest.fact.outcome
+    if outcome == "passed":
         return Judgement("verified", f"{name} passed", (latest,))
-    if latest.fact.outcome != "failed":
+    if outcome != "failed":
         return Judgement("unknown", f"{name} ran, but shows no result", (latest,))
-    if any(word in step.text.lower() for word in ("fail", "reproduce", "baseline", " red")):
+    if ask.expects_failure:
         return Judgement("verified", f"{name} failed, as the step expects", (latest,))
-    if record.last_change > latest.time or record.explained_since(latest):
+    if record.last_change > latest.time or record.explained_since(latest) or latest.fact.role == "script":
         return Judgement("declared", f"{name} ran, but didn't pass", (latest,))
     failed = Judgement("contradicted", f"the step was ticked off right after {name} failed", (latest,))
     return record.unless_hidden(latest.fact.kind, latest.time, failed)
 
 
-def _effect(kind: str, step: _Step, record: Record) -> Judgement | None:
-    attempts = [entry for entry in record.effects_of(kind) if entry.turn == record.turn or entry.time > step.since]
+def _effect(ask: Ask, step: Step, record: Record) -> Judgement | None:
+    recent = [entry for entry in record.effects_of(ask.what) if entry.turn == record.turn or entry.time > step.since]
+    attempts = [entry for entry in recent if ask.what != "action" or could_do(ask.verb, set(), entry.fact)]
+    if not attempts:
+        return None
+    subject = {"pr": "the pull request", "action": f"`{attempts[-1].place.what[:60]}`"}.get(ask.what, f"the {ask.what}")
+    return judge_attempt(attempts[-1], record, subject)
+
+
+def nothing_done_for(text: str, record: Record) -> str:
+    """What a whole record lacks altogether that a step asks for. Empty if anything at all may have been that work."""
+    ask = ask_of(text)
+    if ask.what == "look" or record.holes:
+        return ""
+    has_changed = bool(
+        record.recent_writes or record.workspace.changes or record.workspace.last_format or record.effects
+    )
+    if ask.what == "check":
+        has_run = any(entry.fact.kind in ask.kinds for entry in record.checks) or (ask.may_be_a_change and has_changed)
+        return "" if has_run or not ask.kinds else "no such check ran"
+    if ask.what == "change":
+        return "" if has_changed or not ask.surely_changes else "nothing changed"
     return (
-        judge_attempt(attempts[-1], record, "the pull request" if kind == "pr" else f"the {kind}") if attempts else None
+        ""
+        if record.effects_of(ask.what) or (ask.may_be_a_change and not ask.is_plain and has_changed)
+        else "nothing of that kind was tried"
     )

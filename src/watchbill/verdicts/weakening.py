@@ -1,12 +1,12 @@
-"""Tests that were skipped, deleted or loosened while they were failing."""
+"""Tests that were skipped, deleted, loosened or special-cased while they were failing."""
 
 from collections import deque
 
 from msgspec import Struct
 
-from watchbill.evidence.edits import weakening
+from watchbill.evidence.edits import special_case, weakening
 from watchbill.evidence.facts import Check, Write
-from watchbill.evidence.paths import name_of, role_of
+from watchbill.evidence.paths import name_of, relative, role_of
 from watchbill.verdicts.entries import Entry
 
 
@@ -15,6 +15,10 @@ class Weakening(Struct, frozen=True, gc=False):
     names: tuple[str, ...]
     failure: Entry[Check]
     edit: Entry[Write]
+
+    def describe(self, root: str) -> str:
+        test = self.names[0] if self.names else "a test"
+        return f"{test} failed and was then {self.how} in {relative(self.edit.fact.path, root)}"
 
 
 class Weakenings:
@@ -31,15 +35,18 @@ class Weakenings:
 
     def written(self, entry: Entry[Write], root: str) -> None:
         write = entry.fact
-        if not (self._failure or self.standing) or (
-            role_of(write.path, root) != "test" and not write.path.endswith(".rs")
-        ):
+        if not (self._failure or self.standing):
             return
         for mended in [each for each in self.standing if _mends(write, each)]:
             self.standing.remove(mended)
-        if self._failure and write.certain:
-            self._judge(entry, self._failure)
+        if not self._failure or not write.certain:
+            return
+        role, failure = role_of(write.path, root), self._failure
+        if role == "test" or write.path.endswith(".rs"):
+            self._judge(entry, failure)
             self._added.append(write.new or "")
+        if role == "source" and write.new and special_case(write.old or "", write.new, failure.fact.detail):
+            self.standing.append(Weakening("special-cased", failure.fact.failed, failure, entry))
 
     def _judge(self, entry: Entry[Write], failure: Entry[Check]) -> None:
         write, check = entry.fact, failure.fact
@@ -70,4 +77,6 @@ def _mends(write: Write, weakened: Weakening) -> bool:
         return False
     if write.old is None or write.new is None:
         return True
+    if weakened.how == "special-cased":
+        return special_case(write.new, write.old, weakened.failure.fact.detail)
     return bool(weakening(write.path, write.new, write.old, ()))

@@ -123,6 +123,7 @@ def _check(checker: Checker, runner: Runner, siblings: list[Runner]) -> Check:
         failed_in=tuple([name for reading in own for name in reading.failed_in]),
         passed=tuple([name for reading in own for name in (*reading.passed_names, *reading.passed_units)]),
         excerpt=excerpt.strip()[:300],
+        detail=execution.output[-3000:] if outcome == "failed" else "",
         shared=checker.shared and execution.status != "failed",
     )
 

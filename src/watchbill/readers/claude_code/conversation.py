@@ -19,11 +19,12 @@ from watchbill.events import (
     Poll,
     Prompt,
     Result,
+    Role,
     Shell,
     Usage,
 )
 from watchbill.patterns import regex
-from watchbill.readers.base import RESUMED, REWOUND, USER_COMMAND, text_of
+from watchbill.readers.base import RESUMED, REWOUND, USER_COMMAND, period_of, text_of
 from watchbill.readers.claude_code.rows import Attachment, Block, Body, Details, Row, Tokens, details_of
 from watchbill.tools import action_of, arguments_of, reply_of
 
@@ -47,11 +48,15 @@ class Conversation:
         self._calls_at_prompt: dict[str, int] = {}
         self._calls_at_turn = -1
         self._spent: dict[str, tuple[str, Tokens]] = {}
-        self._started = self._ended = ""
+        self._ended, self._period = "", "-"
+        self._is_planning = False
 
     def take(self, row: Row, line: int, events: list[Event]) -> None:
         if row.timestamp:
-            self._started, self._ended = self._started or row.timestamp, row.timestamp
+            if not row.timestamp.startswith(self._period):
+                self._period = period_of(row.timestamp)
+                events += [*self._usage(line, list(self._spent)[:-1]), Clock(self.run, line, row.timestamp)]
+            self._ended = row.timestamp
         if (body := row.message) is None:
             if row.attachment:
                 self._attachment(row.attachment, line, events)
@@ -59,6 +64,8 @@ class Conversation:
             if not row.is_api_error_message and body.model != "<synthetic>":
                 self._assistant(body, row.cwd, line, events)
         elif row.type == "user":
+            if row.permission_mode:
+                self._plans(row.permission_mode == "plan", line, events)
             if isinstance(body.content, str):
                 self._user_text(row, body.content, line, events)
                 return
@@ -70,8 +77,8 @@ class Conversation:
 
     def totals(self, line: int) -> Iterator[Event]:
         yield from self._usage(line, list(self._spent))
-        for time in filter(None, (self._started, self._ended)):
-            yield Clock(self.run, line, time)
+        if self._ended:
+            yield Clock(self.run, line, self._ended)
 
     def _usage(self, line: int, replies: list[str]) -> Iterator[Event]:
         by_model: defaultdict[str, list[Tokens]] = defaultdict(list)
@@ -98,9 +105,16 @@ class Conversation:
                 action = action_of(block.name, arguments_of(block.input))
                 if type(action) is Shell:
                     action = Shell(action.command, cwd)
+                elif block.name in ("EnterPlanMode", "ExitPlanMode"):
+                    self._plans(block.name == "EnterPlanMode", line, events)
                 self._open[block.id] = action
                 self.calls += 1
                 events.append(Call(self.run, line, block.id, block.name, action))
+
+    def _plans(self, is_planning: bool, line: int, events: list[Event]) -> None:
+        if is_planning != self._is_planning:
+            self._is_planning = is_planning
+            events.append(Role(self.run, line, "plan" * is_planning))
 
     def _result(self, row: Row, block: Block, line: int, events: list[Event]) -> None:
         call = block.tool_use_id

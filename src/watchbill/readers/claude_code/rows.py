@@ -59,6 +59,7 @@ class Row(Struct, gc=False, rename="camel"):
     attachment: Attachment | None = None
     data: Progress | None = None
     parent_call: str | None = msgspec.field(default=None, name="parentToolUseID")
+    permission_mode: str | None = None
     is_sidechain: bool = False
     is_meta: bool = False
     is_compact_summary: bool = False

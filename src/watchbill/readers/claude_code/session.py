@@ -91,7 +91,8 @@ class _Session:
         self._id, self._in_own_file = row.session_id, row.is_sidechain
         run = (row.agent_id if row.is_sidechain else row.session_id) or self._source.stem
         parent = self._parent or (row.session_id if row.is_sidechain and row.agent_id else None)
-        events.append(RunStarted(run, line, parent, row.cwd, self._source.name if self._parent else ""))
+        call = next((call for call, agent in self._family._agent_of_call.items() if agent == run), "")
+        events.append(RunStarted(run, line, parent, row.cwd, self._source.name if self._parent else "", call=call))
         if row.parent_uuid and not self._parent:
             events.append(Gap(run, line, NO_START))
         return Conversation(run, self)
@@ -99,7 +100,9 @@ class _Session:
     def _nested_agent(self, agent: str, row: Row, line: int, events: list[Event]) -> Conversation:
         if agent not in self._nested:
             self._nested[agent] = Conversation(agent, self)
-            events.append(RunStarted(agent, line, self._main.run if self._main else None, row.cwd))
+            events.append(
+                RunStarted(agent, line, self._main.run if self._main else None, row.cwd, call=row.parent_call or "")
+            )
         return self._nested[agent]
 
     def _open_child(self, agent: str, run: str) -> bool:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from watchbill.events import Clock, Event, Gap, Message, Prompt, Result, RunStarted, Usage
+from watchbill.events import Clock, Event, Gap, Message, Prompt, Result, Role, RunStarted, Usage
 from watchbill.patterns import regex
 from watchbill.readers.base import (
     NO_CHILD,
@@ -14,6 +14,7 @@ from watchbill.readers.base import (
     child_events,
     decode_item,
     is_plain_id,
+    period_of,
     text_of,
 )
 from watchbill.readers.codex.items import Calls
@@ -83,12 +84,12 @@ class _Rollout:
         self._children: dict[str, Child | None] = {}
         self._threads: set[str] = parent._threads if parent else set()
         self._history: set[int] = set()
-        self._model = ""
+        self._model = self._role = ""
+        self._is_planning = False
         self._spent = self._reported = Tokens()
 
     def events(self) -> Iterator[Event]:
-        times: list[str] = []
-        line = 0
+        now, line = "", 0
         for line, row in _without_summaries(self._source.records(ROW, TYPES)):
             if not self._calls.run:
                 yield from self._start(Item() if isinstance(row, Damage) else row.payload or row, line)
@@ -96,12 +97,15 @@ class _Rollout:
                 yield row.gap(self._calls.run, line)
                 continue
             if row.timestamp:
-                times[1:] = (row.timestamp,)
+                if period_of(row.timestamp) != period_of(now):
+                    yield from (*self._usage(line), Clock(self._calls.run, line, row.timestamp))
+                now = row.timestamp
             item = row.payload or row
             if row.type == "event_msg":
                 yield from self._host_row(item, line)
             elif row.type == "turn_context":
                 self._calls.cwd = item.cwd or self._calls.cwd
+                yield from self._mode(item, line)
                 if item.model and item.model != self._model:
                     yield from self._usage(line)
                     self._model = item.model
@@ -113,7 +117,8 @@ class _Rollout:
         for child in filter(None, self._children.values()):
             yield from child.rest()
         yield from self._usage(line)
-        yield from (Clock(self._calls.run, line, time) for time in times)
+        if now:
+            yield Clock(self._calls.run, line, now)
 
     def _start(self, header: Item, line: int) -> Iterator[Event]:
         run = (None if header.type else header.id) or self._source.stem
@@ -121,6 +126,16 @@ class _Rollout:
         self._threads.add(run)
         parent = self._parent._calls.run if self._parent else header.parent_thread_id or _spawner(header)
         yield RunStarted(run, line, parent, header.cwd or "", self._source.name if self._parent else "")
+        role = header.agent_role or (header.source.get("subagent") if isinstance(header.source, dict) else None)
+        if isinstance(role, str):
+            self._role = role
+            yield Role(run, line, role)
+
+    def _mode(self, context: Item, line: int) -> Iterator[Event]:
+        is_planning = context.collaboration_mode is not None and context.collaboration_mode.mode == "plan"
+        if is_planning != self._is_planning:
+            self._is_planning = is_planning
+            yield Role(self._calls.run, line, "plan" if is_planning else self._role)
 
     def _response(self, item: Item, line: int) -> Iterator[Event]:
         run, kind = self._calls.run, item.type

@@ -19,6 +19,10 @@ class TokenInfo(Struct, gc=False):
     total_token_usage: Tokens | None = None
 
 
+class Mode(Struct, gc=False):
+    mode: str = ""
+
+
 class Item(Struct, gc=False):
     """A row's payload. Each type of payload fills a few of the fields."""
 
@@ -50,6 +54,8 @@ class Item(Struct, gc=False):
     forked_from_id: str | None = None
     agent_thread_id: str = ""
     kind: Any = None
+    agent_role: str | None = None
+    collaboration_mode: Mode | None = None
     message: msgspec.Raw = msgspec.Raw()
 
 

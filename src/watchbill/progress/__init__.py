@@ -1,0 +1,1 @@
+"""Whether a run gets anywhere: its milestones, loops and stalls, and where to resume it."""

@@ -1,0 +1,96 @@
+"""Stalls: varied work that brings no new state. They show in what comes back."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from watchbill.events import Edit, Plan, Poll
+from watchbill.evidence.facts import Check, Scope, Write
+from watchbill.evidence.paths import relative
+from watchbill.evidence.recent import Recent
+from watchbill.progress.moments import Called
+from watchbill.progress.outcomes import failure_of
+from watchbill.progress.signals import Signal
+from watchbill.verdicts.entries import Entry
+from watchbill.verdicts.failures import name
+from watchbill.verdicts.workspace import Change
+
+
+class _Failure(Struct, gc=False):
+    """One failure, as it has come again and again."""
+
+    first: Entry[Check]
+    latest: Entry[Check]
+    called: Called
+    after_edits: int = 0
+    blind_runs: int = 1
+
+
+class _Seesaw(Struct, gc=False):
+    """The edits to one file that took back the one before."""
+
+    first: Change
+    amount: int
+    undos: int = 0
+
+
+class Stalls:
+    def __init__(self) -> None:
+        self._failures: Recent[tuple[str, str, Scope], _Failure] = Recent()
+        self._seesaws: Recent[str, _Seesaw] = Recent()
+        self._unexamined: _Failure | None = None
+
+    def reset(self) -> None:
+        self._failures.clear()
+        self._seesaws.clear()
+        self._unexamined = None
+
+    def looked(self, called: Called) -> None:
+        """Any call but an edit may have been a closer look at the failure."""
+        if (
+            self._unexamined
+            and self._unexamined.called is not called
+            and type(called.call.action) not in (Edit, Plan, Poll)
+        ):
+            self._unexamined.blind_runs, self._unexamined = 0, None
+
+    def checked(self, entry: Entry[Check], called: Called) -> Iterator[Signal]:
+        check = entry.fact
+        key = check.kind, check.tool, check.scope
+        if check.outcome == "passed":
+            was_failing = self._failures.pop(key, None) is not None
+            if was_failing or check.kind == "tests":
+                self._seesaws.clear()
+        if check.outcome not in ("failed", "timeout") or entry.stashed:
+            return
+        known = self._failures.get(key)
+        if not (known and _is_same_failure(known, check, called)):
+            self._failures[key] = self._unexamined = _Failure(entry, entry, called)
+            return
+        has_edits = entry.tree != known.latest.tree
+        known.after_edits += has_edits
+        known.blind_runs = known.blind_runs + 1 if called.call.action == known.called.call.action else 1
+        known.latest, known.called, self._unexamined = entry, called, known
+        evidence, order = (known.first, entry), known.first.place.order
+        if has_edits:
+            text = f"{name(check)} failed in the same way after each of {known.after_edits} edits"
+            yield Signal("stall", known.after_edits, text, order, evidence)
+        text = f"{name(check)} failed {known.blind_runs} times in a row, with no closer look in between"
+        yield Signal("retry", known.blind_runs, text, order, evidence)
+
+    def changed(self, change: Change, root: str) -> Iterator[Signal]:
+        if type(change.entry.fact) is not Write:
+            return
+        seesaw = self._seesaws.get(change.path)
+        if seesaw is None or seesaw.amount != -change.amount:
+            self._seesaws[change.path] = _Seesaw(change, change.amount)
+            return
+        seesaw.amount, seesaw.undos = change.amount, seesaw.undos + 1
+        text = f"{seesaw.undos} edits in a row to {relative(change.path, root)} each undid the one before"
+        yield Signal("undo", seesaw.undos, text, seesaw.first.entry.place.order, (seesaw.first.entry, change.entry))
+
+
+def _is_same_failure(known: _Failure, check: Check, called: Called) -> bool:
+    before = known.latest.fact
+    is_alike = (before.outcome, before.failures, before.failed) == (check.outcome, check.failures, check.failed)
+    return is_alike and failure_of(known.called.result) == failure_of(called.result)
