@@ -54,9 +54,27 @@ def test_what_ran_and_where(script, expected):
     assert [(command.program, command.folder) for command in commands_of(script, "/p")] == expected
 
 
-@pytest.mark.parametrize(
-    "script", ["( " * 500 + "pytest" + " )" * 500, "x" * 2_000_000, "a | " * 5000 + "a"], ids=["deep", "long", "piped"]
-)
+PAST_THE_LIMITS = {
+    "deep": "( " * 500 + "pytest" + " )" * 500,
+    "long": "x" * 2_000_000,
+    "piped": "a | " * 5000 + "a",
+    "open arrays": "a=(" * 66_000,
+    "rescanned": "a=(" * 8000,
+    "commands": "cd a; " * 1001,
+    "redirections": ">a " * 66_000,
+    "redirections of one command": "a " + ">a " * 100,
+    "words": "rm" + " a" * 4001,
+    "folder": f"cd {'a' * 500}; " * 20,
+}
+
+
+def test_a_long_document_is_within_the_limits():
+    text = "def café(items):\n    return sum(items)\n" * 5000
+    write, check = commands_of(f"cat > a.py <<'EOF'\n{text}EOF\npytest", "/p")
+    assert (write.stdin, check.program) == (text, "pytest")
+
+
+@pytest.mark.parametrize("script", PAST_THE_LIMITS.values(), ids=PAST_THE_LIMITS)
 def test_a_script_past_the_limits_is_a_hole(script):
     with pytest.raises(TooComplexError):
         commands_of(script, "")

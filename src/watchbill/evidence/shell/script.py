@@ -5,12 +5,13 @@ from functools import lru_cache
 from msgspec import Struct
 
 from watchbill.evidence.paths import resolve
-from watchbill.evidence.shell.syntax import Joint, Simple, TooComplexError, parse
+from watchbill.evidence.shell.syntax import MAX_COMMANDS, MAX_WORDS, Joint, Simple, TooComplexError, parse
 from watchbill.evidence.shell.wrappers import program_name, unwrap
 from watchbill.patterns import words
 
 _SHELLS = words("bash sh zsh dash ksh powershell pwsh cmd")
 _CHANGES_FOLDER = words("cd pushd set-location chdir")
+_MAX_FOLDER_CHARS = 4096
 _STDOUT = (">", ">>", "1>", "1>>", "&>", "&>>", ">|", "*>")
 
 
@@ -75,7 +76,7 @@ def _expand(parsed: list[Simple], folder: str, depth: int) -> list[Command]:
     folders: list[str] = []
     previous = folder
     errexit = pipefail = False
-    piped_from = 0
+    piped_from = word_count = 0
     for position, simple in enumerate(parsed):
         starts.append(len(commands))
         argv, wrappers = unwrap(simple.argv or [":"])
@@ -97,6 +98,10 @@ def _expand(parsed: list[Simple], folder: str, depth: int) -> list[Command]:
         if simple.joint != "|" or simple.group is not None:
             piped_from = starts[position if simple.group is None else simple.group]
         commands += added
+        for command in added:
+            word_count += len(command.args)
+        if len(commands) > MAX_COMMANDS or word_count > MAX_WORDS or len(folder) > _MAX_FOLDER_CHARS:
+            raise TooComplexError
         if program in _CHANGES_FOLDER:
             target = args[-1] if args else "~"
             previous, folder = folder, previous if target == "-" else resolve(target, folder)

@@ -9,10 +9,21 @@ from msgspec import Struct
 from watchbill.patterns import regex
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+    from tree_sitter import Node, Parser, Tree
 
 MAX_SCRIPT_CHARS = 1 << 20
+MAX_COMMANDS = 1000
+MAX_WORDS = 4000
+_MAX_REDIRECTS = 50
 _MAX_DEPTH = 150
+_MAX_STEPS = 30_000
+_MAX_PLAIN_CHARS = 10_000
+# The grammar takes quadratic time over a long pipe, and over broken syntax, which it scans again and again.
+_MAX_BARS = 2000
+_MAX_MARKS = 100_000
+_MAX_BLOCKS_READ = 50_000
+_BLOCK = 256
+_MARKS = b"$`(){}[]<>&;=!\n"
 
 Joint = Literal[";", "&&", "||", "|"]
 
@@ -59,14 +70,34 @@ def parse(script: str) -> list[Simple]:
     """A subshell is bracketed by the pseudo-commands `(` and `)`, so that a `cd` inside it can be undone."""
     if len(script) > MAX_SCRIPT_CHARS:
         raise TooComplexError
-    return _split_plain(script) if _PLAIN_SCRIPT.fullmatch(script) else parse_with_grammar(script)
+    is_plain = len(script) < _MAX_PLAIN_CHARS and _PLAIN_SCRIPT.fullmatch(script)
+    return _split_plain(script) if is_plain else parse_with_grammar(script)
 
 
 def parse_with_grammar(script: str) -> list[Simple]:
     walker = _Walker(script.replace("\r\n", "\n").encode())
-    for statement in _parser().parse(walker.source).root_node.children:
+    for statement in _tree_of(walker.source).root_node.children:
         walker.visit(statement, 0)
     return walker.commands
+
+
+def _tree_of(source: bytes) -> "Tree":
+    if len(source) <= _MAX_BARS:
+        return _parser().parse(source)
+    if source.count(b"|") > _MAX_BARS or len(source) - len(source.translate(None, _MARKS)) > _MAX_MARKS:
+        raise TooComplexError
+    blocks_left = _MAX_BLOCKS_READ
+
+    # The parser's own progress callback crashes the interpreter in tree-sitter 0.25, so its input is rationed.
+    def read(offset: int, _point: object) -> bytes:
+        nonlocal blocks_left
+        blocks_left -= 1
+        return source[offset : offset + _BLOCK] if blocks_left > 0 else b""
+
+    tree = _parser().parse(read)
+    if blocks_left <= 0:
+        raise TooComplexError
+    return tree
 
 
 def _split_plain(script: str) -> list[Simple]:
@@ -92,9 +123,11 @@ class _Walker:
         self._joint: Joint = ";"
         self._variables: dict[str, str] = {}
         self._rounds_left = 40
+        self._steps_left = _MAX_STEPS
 
     def visit(self, node: "Node", depth: int) -> None:
-        if depth > _MAX_DEPTH:
+        self._steps_left -= 1
+        if depth > _MAX_DEPTH or self._steps_left < 0:
             raise TooComplexError
         kind = node.type
         if kind == "command":
@@ -129,6 +162,9 @@ class _Walker:
             self._group(node, depth)
 
     def _add(self, command: Simple) -> None:
+        self._steps_left -= len(command.argv)
+        if len(self.commands) >= MAX_COMMANDS:
+            raise TooComplexError
         command.joint, self._joint = self._joint, ";"
         self.commands.append(command)
 
@@ -196,6 +232,8 @@ class _Walker:
             end = node.end_byte
             command = self.commands[-1]
             if kind == "variable_assignment":
+                if len(command.settings) >= MAX_COMMANDS:
+                    raise TooComplexError
                 command.settings += (self._text(node),)
             elif kind == "herestring_redirect":
                 command.stdin = self._value(node.children[-1])
@@ -216,6 +254,8 @@ class _Walker:
             return
         last = self.commands[-1]
         redirect = ("".join(map(self._text, parts[: operator + 1])), self._value(parts[operator + 1]))
+        if len(last.redirects) >= _MAX_REDIRECTS:
+            raise TooComplexError
         for command in [last] if last.group is None else self.commands[last.group :]:
             command.redirects += (redirect,)
         if len(parts) > operator + 2:
@@ -250,6 +290,9 @@ class _Walker:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
 
     def _value(self, node: "Node") -> str:
+        self._steps_left -= 1
+        if self._steps_left < 0:
+            raise TooComplexError
         kind, text = node.type, self._text(node)
         if text.isalnum():
             return text
@@ -262,5 +305,8 @@ class _Walker:
         elif "\\" in text and not _WINDOWS_PATH.match(text):
             text = text.replace("\\", "")
         if "$" in text and self._variables:
+            self._steps_left -= 10 * text.count("$")  # Each may grow to a thousand characters.
+            if self._steps_left < 0:
+                raise TooComplexError
             return _VARIABLE.sub(lambda match: self._variables.get(match[1], match[0]), text)
         return text
