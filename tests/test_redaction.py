@@ -39,3 +39,26 @@ def test_a_secret_is_masked(text):
 )
 def test_other_text_is_kept(text):
     assert mask(text) == text
+
+
+@pytest.mark.parametrize("around", ["`{}` reported", '"{}", it said', "“{}” ran", "it ran ({}).", "`{}`/`b`"])
+@pytest.mark.parametrize(
+    "command",
+    ["pytest --token {}", "curl -u me:{}", "mysql -p{}", "TOKEN={}", "Bearer {}"],
+)
+def test_what_closes_a_quotation_is_kept(around, command):
+    assert mask(around.format(command.format(SECRET))) == around.format(command.format("[masked]"))
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("`-----BEGIN RSA PRIVATE KEY----- abc` leaked", "`[masked]` leaked"),
+        ("`x --password 'ab`cd'` ran", "`x --password [masked]` ran"),
+        ('x --password "abcd" ran', "x --password [masked] ran"),
+        ("x --password ab(cd) ran", "x --password [masked] ran"),
+        ("`curl -u 'me:ab`cd'` ran", "`curl -u 'me:[masked]'` ran"),
+    ],
+)
+def test_a_secret_ends_where_its_word_does(text, masked):
+    assert mask(text) == masked

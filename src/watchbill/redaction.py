@@ -1,25 +1,32 @@
 """Secrets in quoted text are masked before the text goes anywhere."""
 
+import re
 from functools import cache, lru_cache
 from typing import Any
 
 MASK = "[masked]"
 
+# A word of a command ends at a backtick, unless that is inside the word's own quotes.
+_QUOTED = r"""'[^'\s]+'|"[^"\s]+["]"""
+_PIECE = rf"(?:{_QUOTED}|[^\s`])"
+_CLOSERS = r"""["')”’]{1,4}[.,;:]?$"""
+
 # Where a pattern has a group, only the group is secret. A token that was cut short is still masked.
 _SECRETS = (
-    r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*",
+    r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-`]*",
     r"\b(?:gh[pousr]_|github_pat_|glpat-|npm_[A-Za-z0-9]{8}|pypi-AgE|hf_[A-Za-z]{8}|xox[abeprs]-|[sr]k_(?:live"
     r"|test)_|whsec_)[\w-]{4,}",
     r"\bsk-(?:ant-|proj-|or-)[\w-]+|\bsk-[\w-]{16,}|\bAIza[\w-]{10,}|\bya29\.[\w.-]+|\bSG\.[\w.-]{16,}",
     r"\b(?:AKIA|ASIA)[A-Z0-9]{8,}",
     r"\beyJ[\w-]{8,}(?:\.[\w-]*){0,2}",
     r"hooks\.slack\.com/services/([\w/]+)|discord(?:app)?\.com/api/webhooks/([\w/-]+)",
-    r"://[^\s/:@]*:([^\s/@]+)(?:@|…)",
+    r"://[^\s/:@]*:(?:([^\s/@]+)@|([^\s/@`]+)…)",
     r"(?i:\bbearer|authorization: *(?:basic|token)) +([\w.~+/=-]{8,})",
     r"(?i:(?:secret|token|passw(?:or)?d|_pwd|_pass|api[_-]?key|access[_-]?key|private[_-]?key|credentials?)(?:_\w+)?)"
     r"""(?:["']? ?= ?["']?|["']: ?["']|: )([^\s"'`&,;$<][^\s"'`&,;]{3,})""",
-    r"--(?:password|token|secret|api-key) ([^\s$-]\S+)",
-    r"\bcurl .*?(?:-u|--user) [^\s:]+:(\S+)|\b(?:mysql|mariadb)\w* (?:.* )?-p(\S+)",
+    rf"--(?:password|token|secret|api-key) ((?:{_QUOTED}|[^\s`$-]{_PIECE}){_PIECE}*)",
+    rf"""\bcurl .*?(?:-u|--user) (?:'[^\s:']+:([^\s']+)'|[^\s:`]+:({_PIECE}+))""",
+    rf"\b(?:mysql|mariadb)\w* (?:.* )?-p({_PIECE}+)",
 )
 
 
@@ -49,4 +56,14 @@ def _masked(match: Any) -> str:
     whole: str = match.group(0)
     if group and match.group(group).isalpha() and whole[: match.start(group) - match.start()].endswith(": "):
         return whole  # "Token: missing" is prose.
-    return f"{whole[: match.start(group) - match.start()]}{MASK}{whole[match.end(group) - match.start() :]}"
+    start, end = match.start(group) - match.start(), match.end(group) - match.start()
+    return f"{whole[:start]}{MASK}{_closing(whole[start:end])}{whole[end:]}"
+
+
+def _closing(secret: str) -> str:
+    """The quotes and brackets at a secret's end that close something before it."""
+    found = re.compile(_CLOSERS).search(secret, 1)
+    if not found:
+        return ""
+    inside = secret[: found.start()]
+    return found[0].lstrip("".join(closer for opener, closer in ('""', "''", "()") if opener in inside))
