@@ -75,7 +75,15 @@ def test_own_prices(run, tmp_path):
         ('[commands]\n"./ci.sh" = "test"', "not one of: tests"),
         ('[commands]\nci.sh = "tests"', 'needs quotes: "ci.sh"'),
         ('[commands]\n"" = "tests"', "empty"),
-        ("[prices]\nx = { input = -1, output = 1 }", "input"),
+        ("[prices]\nx = { input = -1, output = 1 }", 'the price of "x" has input = -1'),
+        ('[prices]\nx = { input = "1", output = 1 }', 'the price of "x" has input'),
+        ("[prices]\nx = { input = 1 }", 'the price of "x" lacks a rate for output'),
+        ("[prices]\nx = { input = 1, output = 1, cached = 1 }", 'the price of "x" has "cached"'),
+        ("[prices]\nx = 3", 'the price of "x" must be a table'),
+        ("[prices]\ngpt-5.5 = { input = 1, output = 2 }", 'needs quotes: "gpt-5.5"'),
+        ("[prices]\nus.llama-3.1 = { input = 1, output = 2 }", 'needs quotes: "us.llama-3.1"'),
+        ('[commands]\n"a\'b" = []', 'the command "a\'b" has a quote'),
+        ("commands = 3", '"commands" must be a table'),
     ],
 )
 def test_a_bad_file_names_the_cause(cli, run, tmp_path, text, cause):

@@ -57,7 +57,6 @@ def load_settings(project: str) -> Settings:
 def _read(path: str) -> Settings:
     if not os.path.exists(path):
         return Settings()
-    import shlex
     import tomllib
 
     try:
@@ -68,14 +67,64 @@ def _read(path: str) -> Settings:
                 tables[name] = {key.strip(): _deeds(key, value) for key, value in tables[name].items()}
         if isinstance(tables.get("rules"), dict):
             tables["rules"] = {name.lower(): _lower_keys(table) for name, table in tables["rules"].items()}
+        if isinstance(tables.get("prices"), dict):
+            tables["prices"] = {model: _rates(model, table) for model, table in tables["prices"].items()}
+        _check_tables(tables)
         settings = msgspec.convert(tables, Settings)
-        if not all(shlex.split(command.replace("\\", "/")) for command in settings.commands):
-            raise ValueError("a command's name is empty")
+        for command in settings.commands:
+            _check_command(command)
     except UnicodeDecodeError:
         raise SettingsError(f"{path}: it is not UTF-8 text") from None
     except (ValueError, OSError, RecursionError, msgspec.ValidationError) as error:
         raise SettingsError(f"{path}: {error}") from None
     return settings
+
+
+def _check_tables(tables: dict[str, Any]) -> None:
+    for name, table in tables.items():
+        if name not in Settings.__struct_fields__:
+            known = ", ".join(f"[{known}]" for known in Settings.__struct_fields__)
+            raise ValueError(f'"{name}" is not one of the tables: {known}')
+        if not isinstance(table, dict):
+            raise ValueError(f'"{name}" must be a table, under the heading [{name}]')
+    for rule, table in tables.get("rules", {}).items():
+        if not isinstance(table, dict):
+            raise ValueError(f'the rule "{rule}" must be a table, under the heading [rules.{rule}]')
+
+
+def _check_command(command: str) -> None:
+    import shlex
+
+    try:
+        words = shlex.split(command.replace("\\", "/"))
+    except ValueError:
+        raise ValueError(f'the command "{command}" has a quote that is never closed') from None
+    if not words:
+        raise ValueError("a command's name is empty")
+
+
+def _needs_quotes(name: str, value: Any) -> ValueError:
+    """TOML reads each dot of a bare name as a table inside the last."""
+    while isinstance(value, dict) and value and value.keys().isdisjoint(Rates.__struct_fields__):
+        part, value = next(iter(value.items()))
+        name += f".{part}"
+    return ValueError(f'a name with a dot in it needs quotes: "{name}"')
+
+
+def _rates(model: str, table: Any) -> dict[str, float]:
+    price, names = f'the price of "{model}"', Rates.__struct_fields__
+    if not isinstance(table, dict):
+        raise ValueError(f"{price} must be a table, such as {{ input = 0.5, output = 2 }}")
+    for name, rate in table.items():
+        if name not in names:
+            if isinstance(rate, dict):
+                raise _needs_quotes(model, {name: rate})
+            raise ValueError(f'{price} has "{name}", which is not one of: {", ".join(names)}')
+        if type(rate) not in (int, float) or not 0 <= rate < float("inf"):
+            raise ValueError(f"{price} has {name} = {rate!r}, but a rate is a number of dollars, 0 or more")
+    if missing := [name for name in ("input", "output") if name not in table]:
+        raise ValueError(f"{price} lacks a rate for {' and '.join(missing)}")
+    return table
 
 
 def _lower_keys(table: Any) -> Any:
@@ -84,7 +133,7 @@ def _lower_keys(table: Any) -> Any:
 
 def _deeds(name: str, value: Any) -> list[str]:
     if isinstance(value, dict):
-        raise ValueError(f'a name with a dot in it needs quotes: "{name}.{next(iter(value), "")}"')
+        raise _needs_quotes(name, value)
     deeds = [str(deed).strip().lower() for deed in (value if isinstance(value, list) else [value])]
     for deed in deeds:
         if deed not in get_args(Deed):
