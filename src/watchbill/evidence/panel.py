@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
+
 from watchbill.evidence import files, forge, git, services
 from watchbill.evidence.detector import Detector, ToolUse
 from watchbill.evidence.facts import Fact, Hole
 from watchbill.evidence.shell.execution import Execution
 
 BUILT_IN: tuple[Detector[Any], ...] = (*files.DETECTORS, *git.DETECTORS, *forge.DETECTORS, *services.DETECTORS)
+_TRUSTED = frozenset(map(id, BUILT_IN))
 
 
 class Panel:
@@ -28,7 +31,8 @@ class Panel:
         facts: list[Fact] = []
         for detector in self.readers_of(type(seen), name):
             try:
-                facts += list(map(_checked, detector.detect(seen)))
+                found = detector.detect(seen)
+                facts += list(found if id(detector) in _TRUSTED else map(_checked, found))
             except Exception as error:  # A crash is no verdict: it leaves a hole, and is reported.
                 crash = f"the detector '{detector.name}' crashed ({type(error).__name__}: {str(error)[:200]})"
                 facts.append(Hole(crash, damage=True))
@@ -38,4 +42,7 @@ class Panel:
 def _checked(fact: object) -> Fact:
     if not isinstance(fact, Fact):
         raise TypeError(f"it returned a {type(fact).__name__}, not a fact")
-    return fact
+    try:  # A struct checks nothing when it is built, and an unknown outcome would be judged as a failure.
+        return msgspec.convert(msgspec.to_builtins(fact), type(fact))
+    except msgspec.ValidationError as error:
+        raise ValueError(f"it returned an invalid {type(fact).__name__}: {error}") from None
