@@ -7,12 +7,12 @@ from contextlib import ExitStack
 from datetime import datetime
 
 from watchbill.auditing import inputs
-from watchbill.auditing.copies import without_copies
+from watchbill.auditing.copies import without_companions, without_copies
 from watchbill.auditing.extensions import installed
 from watchbill.auditing.setup import setup_of
 from watchbill.auditing.workers import audit_files
 from watchbill.readers.base import is_within
-from watchbill.results import Report, Run, Skipped
+from watchbill.results import Report, Run
 from watchbill.rules import Observable, Rule
 from watchbill.settings import Settings, load_settings, project_folder
 
@@ -52,7 +52,7 @@ def audit(
     for file, result in zip(files, results, strict=True):
         if isinstance(result, list):
             kept.append((file.named, _selected(result, file, cutoff, project if is_local else None)))
-    skipped = tuple(result for result in results if isinstance(result, Skipped))
+    skipped = tuple(without_companions(files, results))
     return Report(runs=tuple(without_copies(kept)), skipped=skipped, warnings=tuple(installed().warnings))
 
 

@@ -1,6 +1,13 @@
-"""Copies of one run count once: a backup, an earlier save, or a sub-agent that was also read with its parent."""
+"""A run counts once, whatever else turns up: a backup, an earlier save, its sub-agents' files or its own parts."""
 
-from watchbill.results import Run
+import os
+from contextlib import suppress
+
+from watchbill.auditing.extensions import installed
+from watchbill.auditing.files import Outcome
+from watchbill.auditing.inputs import Input
+from watchbill.readers import all_readers
+from watchbill.results import Run, Skipped
 
 
 def without_copies(files: list[tuple[bool, list[Run]]]) -> list[Run]:
@@ -32,3 +39,22 @@ def _is_copy(run: Run, fuller: Run) -> bool:
     quotes = [claim.quote for claim in run.claims]
     is_same_start = run.started == fuller.started and run.cwd == fuller.cwd
     return is_same_start and quotes == [claim.quote for claim in fuller.claims[: len(quotes)]]
+
+
+def without_companions(files: list[Input], outcomes: list[Outcome]) -> list[Skipped]:
+    """The files that were skipped, but for those that are a part of a run that was read."""
+    skipped = [(file, outcome) for file, outcome in zip(files, outcomes, strict=True) if isinstance(outcome, Skipped)]
+    if not skipped:
+        return []
+    listers = {reader.format: reader.companions for reader in all_readers(installed().readers)}
+    parts: set[str] = set()
+    for file, outcome in zip(files, outcomes, strict=True):
+        if isinstance(outcome, list) and (companions := listers.get(outcome[0].format)):
+            with suppress(Exception):  # At worst a part is listed as skipped.
+                parts.update(map(os.path.abspath, companions(file.path)))
+    return [outcome for file, outcome in skipped if file.problem or not _is_among(file.path, parts)]
+
+
+def _is_among(path: str, places: set[str]) -> bool:
+    path = os.path.abspath(path)
+    return path in places or os.path.dirname(path) in places

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from watchbill.auditing.extensions import installed
-from watchbill.auditing.inputs import Input
+from watchbill.auditing.inputs import Input, reason_of
 from watchbill.engine import Fold, Setup
 from watchbill.events import Event, RunStarted
 from watchbill.readers import Source, UnreadableError, reader_for
@@ -14,6 +14,8 @@ Outcome = list[Run] | Skipped
 
 def audit_file(file: Input, setup: Setup, progress: Callable[[int], None] | None = None) -> Outcome:
     """`progress` is told now and then how many of the file's bytes have been read."""
+    if file.problem:
+        return Skipped(file.name, file.problem)
     source = Source(file.path, file.name)
     try:
         reader = reader_for(source, installed().readers)
@@ -22,7 +24,7 @@ def audit_file(file: Input, setup: Setup, progress: Callable[[int], None] | None
     except UnreadableError as error:
         return Skipped(source.name, str(error))
     except OSError as error:
-        return Skipped(source.name, (error.strerror or str(error)).lower())
+        return Skipped(source.name, reason_of(error))
     except Exception as error:  # One file must never cost the others their audit.
         return Skipped(source.name, f"reading it failed ({type(error).__name__}: {str(error)[:200]})")
     return runs or Skipped(source.name, "it holds no run")

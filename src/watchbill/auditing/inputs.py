@@ -13,6 +13,10 @@ from watchbill.readers import all_readers
 
 _SUFFIXES = (".jsonl", ".json", ".ndjson", ".traj", ".db")
 _NOT_TRANSCRIPTS = (".meta.json",)
+_NO_TRANSCRIPTS = (
+    f"no transcripts were found in this folder: it has no {', '.join(_SUFFIXES[:-1])} or {_SUFFIXES[-1]} file, "
+    "plain or packed as .gz or .zst"
+)
 _NOT_SEARCHED = frozenset({".git", "node_modules", ".venv", "__pycache__"})
 
 
@@ -24,6 +28,7 @@ class Input(Struct, frozen=True):
     named: bool
     size: int = 0
     modified: float = 0
+    problem: str = ""  # why there is nothing to open
 
 
 def _input(path: str, named: bool, name: str = "") -> Input:
@@ -42,23 +47,49 @@ def _printable(path: str) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
+def reason_of(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()
+
+
+def _unusable(path: str, problem: str) -> Input:
+    return Input(path, _printable(path), named=True, problem=problem)
+
+
 def given(paths: Iterable[str], cleanup: ExitStack) -> Iterator[Input]:
     for path in paths:
-        if os.path.isdir(path):
-            yield from list(_in_folder(path)) or [_input(path, named=True)]
-        elif path == "-" or (os.path.exists(path) and stat.S_ISFIFO(os.stat(path).st_mode)):
-            yield _input(_spool(path, cleanup), named=True, name=path)
+        if path == "-" or (os.path.exists(path) and stat.S_ISFIFO(os.stat(path).st_mode)):
+            yield _piped(path, cleanup)
+        elif os.path.isdir(path):
+            yield from _in_folder(path) or [_unusable(path, _NO_TRANSCRIPTS)]
         else:
             yield _input(path, named=True)
 
 
-def _in_folder(folder: str) -> Iterator[Input]:
-    for parent, folders, names in os.walk(folder):
+def _in_folder(folder: str) -> list[Input]:
+    found: list[Input] = []
+
+    def note_unlisted(error: OSError) -> None:
+        found.append(_unusable(error.filename, f"the folder can't be read ({reason_of(error)})"))
+
+    for parent, folders, names in os.walk(folder, onerror=note_unlisted):
         folders[:] = sorted(name for name in folders if name not in _NOT_SEARCHED)
         for name in sorted(names):
             plain, path = name.lower().removesuffix(".gz").removesuffix(".zst"), os.path.join(parent, name)
-            if plain.endswith(_SUFFIXES) and not plain.endswith(_NOT_TRANSCRIPTS) and os.path.isfile(path):
-                yield _input(path, named=False)
+            if not plain.endswith(_SUFFIXES) or plain.endswith(_NOT_TRANSCRIPTS):
+                continue
+            # A pipe or a device would block. A file that can't even be looked at is kept, to be reported.
+            if os.path.isfile(path) or not os.path.exists(path):
+                found.append(_input(path, named=False))
+    return found
+
+
+def _piped(path: str, cleanup: ExitStack) -> Input:
+    if path == "-" and (sys.stdin is None or sys.stdin.closed):
+        return _unusable(path, "standard input is closed")
+    try:
+        return _input(_spool(path, cleanup), named=True, name=path)
+    except OSError as error:
+        return _unusable(path, f"it can't be read ({reason_of(error)})")
 
 
 def _spool(path: str, cleanup: ExitStack) -> str:

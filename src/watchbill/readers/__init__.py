@@ -1,10 +1,12 @@
 """Readers turn a transcript into events, and know nothing else. A file's format is told by its content."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from importlib import import_module
+from typing import Any
 
 from watchbill.readers.base import Reader
-from watchbill.readers.source import Damage, Source, UnreadableError
+from watchbill.readers.source import Damage, Formats, Source, UnreadableError
 
 __all__ = ["Damage", "Reader", "Source", "UnreadableError", "all_readers", "reader_for"]
 
@@ -22,6 +24,7 @@ _BUILT_IN = (
     "otlp",
     "chat",
 )
+_OPENING_ITEMS = 30
 
 
 def all_readers(extra: Sequence[Reader] = ()) -> Iterator[Reader]:
@@ -39,8 +42,23 @@ def reader_for(source: Source, extra: Sequence[Reader] = ()) -> Reader:
     for value in source.sample():
         is_json = True
         for reader in all_readers(extra):
-            if reader.recognises(value):
-                return reader
+            if not reader.recognises(value):
+                if not (isinstance(value, list) and any(map(reader.recognises, value[:_OPENING_ITEMS]))):
+                    continue
+                source.unwrap_array()
+            if reader not in extra:  # A plug-in may recognise only its header, and its rows may look like any.
+                source.formats = Formats(reader.own_types, partial(_is_own, reader), partial(_format_of, extra))
+            return reader
     if is_json:
         raise UnreadableError("it is JSON, but not a transcript in a known format")
     raise UnreadableError("it is not a transcript: it holds no complete JSON record")
+
+
+def _is_own(reader: Reader, record: Any) -> bool:
+    return reader.recognises(record) or (reader.owns is not None and reader.owns(record))
+
+
+def _format_of(extra: Sequence[Reader], record: Any) -> str | None:
+    if not isinstance(record, dict | list):
+        return None
+    return next((reader.format for reader in all_readers(extra) if reader.recognises(record)), None)

@@ -26,6 +26,9 @@ class Reader(Struct, frozen=True):
     `recognises` is asked about each of a file's first JSON values: a line, or the whole document.
     `find` lists the files that the client keeps on this machine: those of one project folder, or all for None.
     `recognises_binary` is asked first about a file that is not text, such as a database.
+    `owns` knows more records as the format's own, though they wouldn't tell a file's format.
+    Records with one of the `own_types` are taken as its own unseen, which saves time.
+    `companions` is given a file that was read, and lists the other files and folders that belong to its runs.
     """
 
     format: str
@@ -33,6 +36,9 @@ class Reader(Struct, frozen=True):
     read: Callable[[Source], Iterable[Event]]
     find: Callable[[str | None], Iterable[str]] | None = None
     recognises_binary: Callable[[Source], bool] | None = None
+    owns: Callable[[Any], bool] | None = None
+    own_types: frozenset[str] = frozenset()
+    companions: Callable[[str], Iterable[str]] | None = None
 
 
 def decode_item(data: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T | Damage:

@@ -5,7 +5,8 @@ from typing import Any
 
 from watchbill.events import Action, Call, Clock, Event, Gap, Message, Prompt, RunStarted, Usage
 from watchbill.readers.base import Reader, text_of
-from watchbill.readers.documents import Json, cost_of, text_field
+from watchbill.readers.documents import Json, text_field
+from watchbill.readers.figures import cost_of, time_of
 from watchbill.readers.messages import turn_of, usage_of
 from watchbill.readers.source import ANY, Damage, Source
 from watchbill.tools import action_of, reply_of
@@ -82,8 +83,8 @@ class _Chat:
             elif not isinstance(message, dict) or "type" not in message:
                 yield Gap(self._run, number, f"message {number} has an unexpected shape", damage=True)
         for name in ("start_time", "end_time"):
-            if isinstance(holder.get(name), str):
-                yield Clock(self._run, len(messages), holder[name])
+            if time := time_of(holder.get(name)):
+                yield Clock(self._run, len(messages), time)
 
     def message(self, message: Json, line: int) -> list[Event]:
         run, turn = self._run, turn_of(message)

@@ -69,15 +69,6 @@ def text_field(value: Any, *path: str) -> str:
     return found if isinstance(found := field(value, *path), str) else ""
 
 
-def count_of(value: object) -> int:
-    return value if type(value) is int and value > 0 else 0
-
-
-def cost_of(value: object) -> float | None:
-    """Scaffolds write 0 when they know no price."""
-    return float(value) if isinstance(value, int | float) and 0 < value < 1e9 else None
-
-
 def objects_in(value: object) -> list[Json]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 

@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from watchbill.events import Usage
 from watchbill.readers.base import text_of
-from watchbill.readers.documents import Json, count_of, field, objects_in
+from watchbill.readers.documents import Json, field, objects_in
+from watchbill.readers.figures import count_of
 from watchbill.tools import arguments_of, report_in
 
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "function": "tool", "tool-response": "tool"}

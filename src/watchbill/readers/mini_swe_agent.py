@@ -8,7 +8,8 @@ from msgspec import Struct
 from watchbill.events import Call, Clock, Event, Message, Prompt, RunStarted, Shell, Usage
 from watchbill.patterns import regex
 from watchbill.readers.base import Reader
-from watchbill.readers.documents import Json, alone_or_listed, cost_of, field, json_in, runs_in, shaped, text_field
+from watchbill.readers.documents import Json, alone_or_listed, field, json_in, runs_in, shaped, text_field
+from watchbill.readers.figures import cost_of, time_of
 from watchbill.readers.markup import cut_out
 from watchbill.readers.messages import Turn, turn_of, usage_of
 from watchbill.readers.source import Damage, Source
@@ -84,7 +85,7 @@ class _Trajectory:
     def events(self) -> Iterator[Event]:
         run, line = self._run, 1
         yield RunStarted(run, 1, cwd=text_field(self._info, "config", "environment", "cwd"), unit="message")
-        times: list[float] = []
+        times: list[str] = []
         for line, message in enumerate(self._messages, 1):
             entry = shaped(message, _Entry)
             if isinstance(entry, Damage) or not (entry.role or entry.output is not None or "type" in message):
@@ -103,9 +104,7 @@ class _Trajectory:
                 yield from self._calls(extra.actions, line, counted=False)
             elif turn.role in ("user", "tool", "exit"):
                 yield from self._heard(turn, extra, line)
-            if isinstance(
-                time := extra.timestamp or message.get("timestamp") or field(extra.response, "created"), int | float
-            ):
+            if time := time_of(extra.timestamp or message.get("timestamp") or field(extra.response, "created")):
                 times[1:] = (time,)
         yield Usage(run, line, self._model, cost=cost_of(field(self._info, "model_stats", "instance_cost")))
         yield from (Clock(run, line, time) for time in times)

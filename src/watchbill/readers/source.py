@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import cached_property, partial
 from itertools import chain, islice
 from typing import IO, Any, TypeVar
@@ -22,6 +22,7 @@ MAX_NESTING = 500
 
 ANY: msgspec.json.Decoder[Any] = msgspec.json.Decoder()
 _RAW = msgspec.json.Decoder(msgspec.Raw)
+_ITEMS = msgspec.json.Decoder(list[msgspec.Raw])
 _BOM = b"\xef\xbb\xbf"
 _SAMPLE_RECORDS = 200
 _BLOCK = 1 << 20
@@ -46,12 +47,53 @@ class Damage(Struct, frozen=True):
 _TOO_DEEP = Damage(f"is nested deeper than the limit of {MAX_NESTING}")
 
 
+class Formats(Struct, frozen=True):
+    """Tells a file's own records from those of another format, which `format_of` names."""
+
+    own_types: frozenset[str]
+    is_own: Callable[[Any], bool]
+    format_of: Callable[[Any], str | None]
+
+
+class _Strangers:
+    """Spots records of another format, as `cat` leaves them. A kind of record that was the file's own is trusted."""
+
+    def __init__(self, formats: Formats) -> None:
+        self.plain_types: set[object] = set(formats.own_types)  # Records of these need no look.
+        self._formats = formats
+        self._trusted: set[object] = set()
+        self._is_among_them = False
+
+    def sift(self, value: T | Damage | None, data: bytes) -> T | Damage | None:
+        """The first of a stretch of them becomes a Damage, and the rest None."""
+        # Formats share types, so the first key counts too.
+        kind = (getattr(value, "type", None), data[:6]) if isinstance(value, Struct) else None
+        if kind in self._trusted and not isinstance(value, Damage):
+            return value
+        record = value if isinstance(value, dict | list) else _generic(data)
+        if self._formats.is_own(record):
+            self.plain_types.update(self._formats.own_types)
+            self._is_among_them = False
+        elif self._is_among_them:
+            return None
+        elif format := self._formats.format_of(record):
+            self._is_among_them = True
+            self.plain_types.clear()
+            self._trusted.clear()
+            return Damage(f"starts records of another format ({format}), which were passed over")
+        if kind and not isinstance(value, Damage):
+            self._trusted.add(kind)
+        return value
+
+
 class Source:
     """One file. `name` is the path as the user gave it; `path` is where the bytes are."""
 
     def __init__(self, path: str, name: str | None = None) -> None:
         self.path = path
         self.name = name or path
+        self.formats: Formats | None = None
+        self._is_array = False
         self._file: IO[bytes] | None = None
         self._document: tuple[int, Any] | None = None  # The only value of the file, once it has been sampled.
 
@@ -84,6 +126,10 @@ class Source:
             elif len(opening) == 1 and opening[0][1].lstrip().startswith((b"{", b"[")):
                 raise UnreadableError(f"the JSON document {_syntax_error(*opening[0])}")
 
+    def unwrap_array(self) -> None:
+        """From now on the records are the items of the file's array, as `jq -s` saves JSON lines."""
+        self._is_array, self._document = True, None
+
     def records(
         self, decoder: msgspec.json.Decoder[T], known_types: Container[str] | None = None
     ) -> Iterator[tuple[int, T | Damage]]:
@@ -93,10 +139,16 @@ class Source:
         """
         if self._document and decoder is ANY:
             return iter([self._document])
-        return self._decoded(self._chunks(), decoder, known_types)
+        chunks = _items(self._chunks()) if self._is_array else self._chunks()
+        strangers = _Strangers(self.formats) if self.formats and not self._document else None
+        return self._decoded(chunks, decoder, known_types, strangers)
 
     def _decoded(
-        self, chunks: Iterator[tuple[int, bytes]], decoder: msgspec.json.Decoder[T], known_types: Container[str] | None
+        self,
+        chunks: Iterator[tuple[int, bytes]],
+        decoder: msgspec.json.Decoder[T],
+        known_types: Container[str] | None,
+        strangers: _Strangers | None = None,
     ) -> Iterator[tuple[int, T | Damage]]:
         decode, is_generic = decoder.decode, decoder is ANY
         value: T | Damage | None = None
@@ -111,13 +163,17 @@ class Source:
                     if is_generic and len(data) > 2 * MAX_NESTING:
                         _check_nesting(value)
                 except (ValueError, msgspec.DecodeError):
-                    if data.isspace() or (value := mend(data, decoder, known_types)) is None:
+                    if data.isspace():
                         continue
+                    value = mend(data, decoder, known_types)
             except RecursionError:
                 value = _TOO_DEEP
             if value is _TOO_DEEP:
                 raise UnreadableError(f"line {number} {_TOO_DEEP.problem}")
-            yield number, value
+            if strangers and getattr(value, "type", None) not in strangers.plain_types:
+                value = strangers.sift(value, data)
+            if value is not None:
+                yield number, value
         if self._is_cut and not isinstance(value, Damage):
             yield number + 1, Damage(f"is missing: {_CUT_ARCHIVE}")
 
@@ -149,6 +205,30 @@ class Source:
 
 def _lines(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
     return enumerate(iter(partial(file.readline, MAX_RECORD_BYTES + 1), b""), 1)
+
+
+def _items(chunks: Iterator[tuple[int, bytes]]) -> Iterator[tuple[int, bytes]]:
+    """Each item has the line that it starts on, or the next free number where several share a line."""
+    number = 0
+    for line, data in chunks:
+        try:
+            items = _ITEMS.decode(data)
+        except (ValueError, msgspec.DecodeError, RecursionError):
+            items = mended if isinstance(mended := mend(data, _ITEMS, None), list) else [msgspec.Raw(data)]
+        position, is_verbatim = 0, True
+        for item in map(bytes, items):
+            if is_verbatim := is_verbatim and (start := data.find(item, position)) >= 0:
+                line += data.count(b"\n", position, start)
+                position = start + len(item)
+            yield (number := max(line, number + 1)), item
+            line += item.count(b"\n")
+
+
+def _generic(data: bytes) -> Any:
+    try:
+        return ANY.decode(data)
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        return mend(data, ANY, None)
 
 
 def _too_long(number: int) -> UnreadableError:
@@ -209,7 +289,12 @@ def _lenient(data: bytes) -> Any:
     """Read what clients really write and strict JSON forbids: NaN, half a surrogate pair, a cut-off character."""
     import json
 
-    return json.loads(data.decode("utf-8-sig", "replace"), parse_constant=lambda _: None, strict=False)
+    text = data.decode("utf-8-sig", "replace")
+    return json.loads(text, parse_constant=lambda _: None, parse_float=_finite, strict=False)
+
+
+def _finite(text: str) -> float | None:
+    return number if abs(number := float(text)) < float("inf") else None
 
 
 def mend(data: bytes, decoder: msgspec.json.Decoder[T], known_types: Container[str] | None) -> T | Damage | None:

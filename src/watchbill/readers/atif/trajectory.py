@@ -9,7 +9,8 @@ from watchbill.readers.atif import is_trajectory
 from watchbill.readers.atif.agents import SHELL_PROMPT, Agent, agent_for
 from watchbill.readers.atif.steps import Reference, Step
 from watchbill.readers.base import NO_CHILD, RESUMED, text_of
-from watchbill.readers.documents import Json, cost_of, count_of, document_at, field, items_of, objects_in, text_field
+from watchbill.readers.documents import Json, document_at, field, items_of, objects_in, text_field
+from watchbill.readers.figures import cost_of, count_of, time_of
 from watchbill.readers.messages import output_of
 from watchbill.readers.source import Damage
 
@@ -93,8 +94,8 @@ class _Trajectory:
                 yield step.gap(self._run, self._line, "step")
             elif not step.is_copied_context:
                 yield from self._step(step, self._line)
-                if isinstance(step.timestamp, str):
-                    self._times[1:] = (step.timestamp,)
+                if time := time_of(step.timestamp):
+                    self._times[1:] = (time,)
             elif wants_copies:  # Its calls are still evidence, but its words and tokens belong to the earlier file.
                 yield from (event for event in self._step(step, self._line) if not isinstance(event, Message | Usage))
 

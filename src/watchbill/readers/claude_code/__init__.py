@@ -5,8 +5,16 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from watchbill.patterns import words
 from watchbill.readers.base import Reader
 from watchbill.readers.claude_code.session import read
+from watchbill.readers.source import Source
+
+_OWN_TYPES = words(
+    """user assistant attachment system progress summary file-history-snapshot queue-operation permission-mode mode
+    last-prompt ai-title custom-title agent-name pr-link bridge-session api-request api-request-route
+    api-request-shape"""
+)
 
 
 def _recognises(row: Any) -> bool:
@@ -15,6 +23,14 @@ def _recognises(row: Any) -> bool:
     if row.get("type") in ("user", "assistant"):
         return isinstance(row.get("message"), dict) and "role" in row["message"]
     return "parentUuid" in row or row.get("type") in ("file-history-snapshot", "queue-operation", "permission-mode")
+
+
+def _owns(row: Any) -> bool:
+    return isinstance(row, dict) and "type" in row and not row.keys().isdisjoint(("sessionId", "leafUuid", "messageId"))
+
+
+def _companions(path: str) -> list[str]:
+    return [os.path.join(os.path.dirname(path), Source(path).stem, "tool-results")]
 
 
 def _find(project: str | None) -> Iterator[str]:
@@ -27,4 +43,4 @@ def _find(project: str | None) -> Iterator[str]:
     yield from glob(os.path.join(escape(home), "projects", prefix + "*", "*.jsonl"))
 
 
-READER = Reader("claude-code", _recognises, read, _find)
+READER = Reader("claude-code", _recognises, read, _find, owns=_owns, own_types=_OWN_TYPES, companions=_companions)

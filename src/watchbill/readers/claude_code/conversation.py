@@ -26,6 +26,7 @@ from watchbill.events import (
 from watchbill.patterns import regex
 from watchbill.readers.base import RESUMED, REWOUND, USER_COMMAND, period_of, text_of
 from watchbill.readers.claude_code.rows import Attachment, Block, Body, Details, Row, Tokens, details_of
+from watchbill.readers.figures import count_of, time_of
 from watchbill.tools import action_of, arguments_of, reply_of
 
 _NOTIFICATION_FIELD = regex(r"<(task-id|tool-use-id|status|summary|tool_uses)>([^<]*)")
@@ -48,15 +49,17 @@ class Conversation:
         self._calls_at_prompt: dict[str, int] = {}
         self._calls_at_turn = -1
         self._spent: dict[str, tuple[str, Tokens]] = {}
-        self._ended, self._period = "", "-"
+        self._ended, self._period = "", "\0"
         self._is_planning = False
 
     def take(self, row: Row, line: int, events: list[Event]) -> None:
-        if row.timestamp:
-            if not row.timestamp.startswith(self._period):
-                self._period = period_of(row.timestamp)
-                events += [*self._usage(line, list(self._spent)[:-1]), Clock(self.run, line, row.timestamp)]
-            self._ended = row.timestamp
+        if type(time := row.timestamp) is str and time.startswith(self._period):
+            self._ended = time
+        elif time := time_of(time):
+            if not time.startswith(self._period):
+                self._period = period_of(time)
+                events += [*self._usage(line, list(self._spent)[:-1]), Clock(self.run, line, time)]
+            self._ended = time
         if (body := row.message) is None:
             if row.attachment:
                 self._attachment(row.attachment, line, events)
@@ -85,16 +88,16 @@ class Conversation:
         for model, tokens in map(self._spent.pop, replies):
             by_model[model].append(tokens)
         for model, spent in by_model.items():
-            fresh = sum([tokens.input_tokens or 0 for tokens in spent])
-            output = sum([tokens.output_tokens or 0 for tokens in spent])
-            read = sum([tokens.cache_read_input_tokens or 0 for tokens in spent])
-            written = sum([tokens.cache_creation_input_tokens or 0 for tokens in spent])
+            fresh = sum([count_of(tokens.input_tokens) for tokens in spent])
+            output = sum([count_of(tokens.output_tokens) for tokens in spent])
+            read = sum([count_of(tokens.cache_read_input_tokens) for tokens in spent])
+            written = sum([count_of(tokens.cache_creation_input_tokens) for tokens in spent])
             yield Usage(self.run, line, model, fresh + read + written, output, read, written)
 
     def _assistant(self, body: Body, cwd: str, line: int, events: list[Event]) -> None:
         if body.model:
             # Each block of a reply is a row of its own, and repeats the reply's usage so far.
-            self._spent[body.id or str(line)] = (body.model, body.usage or Tokens())
+            self._spent[body.id or str(line)] = (body.model, body.usage if type(body.usage) is Tokens else Tokens())
             if len(self._spent) > 2000:
                 events += self._usage(line, list(self._spent)[:1000])
         for block in [Block("text", body.content)] if isinstance(body.content, str) else body.content:

@@ -5,6 +5,8 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
+from watchbill.readers.figures import Odd
+
 TYPES = frozenset({"user", "assistant"})
 
 
@@ -20,17 +22,17 @@ class Block(Struct, gc=False):
 
 
 class Tokens(Struct, gc=False):
-    input_tokens: int | None = 0
-    output_tokens: int | None = 0
-    cache_read_input_tokens: int | None = 0
-    cache_creation_input_tokens: int | None = 0
+    input_tokens: Any = 0
+    output_tokens: Any = 0
+    cache_read_input_tokens: Any = 0
+    cache_creation_input_tokens: Any = 0
 
 
 class Body(Struct, gc=False):
     content: str | list[Block]
     id: str | None = None
     model: str | None = None
-    usage: Tokens | None = None
+    usage: Tokens | Odd = None
 
 
 class Attachment(Struct, gc=False):
@@ -53,7 +55,7 @@ class Row(Struct, gc=False, rename="camel"):
     session_id: str = ""
     agent_id: str | None = None
     cwd: str = ""
-    timestamp: str | None = None
+    timestamp: Any = None
     message: Body | None = None
     tool_use_result: Raw = Raw()
     attachment: Attachment | None = None
@@ -73,7 +75,7 @@ class Details(Struct, gc=False, rename="camel"):
     original_file: str | None = None
     agent_id: str = ""
     is_async: bool = False
-    total_tool_use_count: int | None = None
+    total_tool_use_count: Any = None
     tool_stats: dict[str, Any] | None = None
     background_task_id: str = ""
     background_output_path: str | None = None

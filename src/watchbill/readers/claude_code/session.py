@@ -8,6 +8,7 @@ from watchbill.events import Event, Gap, RunStarted
 from watchbill.readers.base import NO_CHILD, NO_START, Child, child_events, is_plain_id
 from watchbill.readers.claude_code.conversation import Conversation
 from watchbill.readers.claude_code.rows import ROW, TYPES, Details, Row
+from watchbill.readers.figures import count_of, number_of
 from watchbill.readers.source import Damage, Source, UnreadableError
 
 
@@ -73,7 +74,7 @@ class _Session:
         agent = details.agent_id or self._agent_of_call.get(call, "")
         self._agent_of_call[call] = agent
         nested = self._nested.get(agent) or self._nested.get("sub-agent")
-        if nested and nested.calls >= (details.total_tool_use_count or 0) and not details.is_async:
+        if nested and nested.calls >= count_of(details.total_tool_use_count) and not details.is_async:
             return
         if not nested and self._open_child(agent, run):
             yield from () if details.is_async else self._children[agent].turn()
@@ -129,4 +130,4 @@ class _Session:
 def _only_looked(details: Details) -> bool:
     stats = details.tool_stats
     acted = not stats or any(stats.get(name) for name in ("bashCount", "editFileCount", "otherToolCount"))
-    return details.total_tool_use_count == 0 or not acted
+    return number_of(details.total_tool_use_count) == 0 or not acted

@@ -7,14 +7,23 @@ from typing import Any
 from watchbill.readers.base import Reader, is_within
 from watchbill.readers.codex.rollout import read, working_folder
 
+_ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context")
+
 
 def _recognises(row: Any) -> bool:
     if not isinstance(row, dict):
         return False
-    if row.get("type") in ("session_meta", "response_item", "event_msg", "turn_context"):
+    if row.get("type") in _ENVELOPES:
         return "payload" in row
     # The first rollouts had a bare header, and no envelope around their items.
     return row.get("record_type") == "state" or {"id", "timestamp", "instructions"} <= row.keys()
+
+
+def _owns(row: Any) -> bool:
+    """The bare items of the first rollouts look like chat messages."""
+    if not isinstance(row, dict):
+        return False
+    return "payload" in row or row.get("type") in ("message", "function_call", "function_call_output")
 
 
 def _find(project: str | None) -> Iterator[str]:
@@ -27,4 +36,4 @@ def _find(project: str | None) -> Iterator[str]:
                 yield path
 
 
-READER = Reader("codex", _recognises, read, _find)
+READER = Reader("codex", _recognises, read, _find, owns=_owns, own_types=frozenset(_ENVELOPES))

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator
 
+from msgspec.structs import astuple
+
 from watchbill.events import Clock, Event, Gap, Message, Prompt, Result, Role, RunStarted, Usage
 from watchbill.patterns import regex
 from watchbill.readers.base import (
@@ -18,7 +20,8 @@ from watchbill.readers.base import (
     text_of,
 )
 from watchbill.readers.codex.items import Calls
-from watchbill.readers.codex.rows import ROW, TYPES, Item, Row, Tokens
+from watchbill.readers.codex.rows import ROW, TYPES, Item, Row, TokenInfo, Tokens
+from watchbill.readers.figures import count_of, time_of
 from watchbill.readers.source import ANY, Damage, Source, UnreadableError
 
 _CLIENT_TEXT = (
@@ -86,7 +89,7 @@ class _Rollout:
         self._history: set[int] = set()
         self._model = self._role = ""
         self._is_planning = False
-        self._spent = self._reported = Tokens()
+        self._spent = self._reported = [0, 0, 0, 0]
 
     def events(self) -> Iterator[Event]:
         now, line = "", 0
@@ -96,10 +99,10 @@ class _Rollout:
             if isinstance(row, Damage):
                 yield row.gap(self._calls.run, line)
                 continue
-            if row.timestamp:
-                if period_of(row.timestamp) != period_of(now):
-                    yield from (*self._usage(line), Clock(self._calls.run, line, row.timestamp))
-                now = row.timestamp
+            if time := time_of(row.timestamp):
+                if period_of(time) != period_of(now):
+                    yield from (*self._usage(line), Clock(self._calls.run, line, time))
+                now = time
             item = row.payload or row
             if row.type == "event_msg":
                 yield from self._host_row(item, line)
@@ -172,7 +175,8 @@ class _Rollout:
     def _host_row(self, row: Item, line: int) -> Iterator[Event]:
         item = row.item if row.type == "item_completed" and row.item else row
         if item.type == "token_count":
-            self._spent = (item.info and item.info.total_token_usage) or self._spent
+            if isinstance(item.info, TokenInfo) and isinstance(total := item.info.total_token_usage, Tokens):
+                self._spent = list(map(count_of, astuple(total), self._spent))  # An odd total stays as it was.
         elif item.type in ("exec_command_end", "CommandExecution"):
             yield from self._calls.command_ended(item, line)
         elif item.type in ("FileChange", "McpToolCall"):
@@ -186,9 +190,8 @@ class _Rollout:
         now, before = self._spent, self._reported
         if self._model:
             self._reported = now
-            names = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
-            spent = [max(0, getattr(now, name) - getattr(before, name)) for name in names]
-            yield Usage(self._calls.run, line, self._model, spent[0], spent[1], spent[2], spent[3])
+            given, read, written, output = (max(0, new - old) for new, old in zip(now, before, strict=True))
+            yield Usage(self._calls.run, line, self._model, given, output, read, written)
 
     def _agents_in(self, text: str, line: int) -> Iterator[Event]:
         if spawned := _SPAWNED.search(text, 0, 60):

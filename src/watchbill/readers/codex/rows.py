@@ -5,18 +5,20 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from watchbill.readers.figures import Odd
+
 TYPES = frozenset({"response_item", "session_meta"})
 
 
 class Tokens(Struct, gc=False):
-    input_tokens: int = 0
-    cached_input_tokens: int = 0
-    cache_write_input_tokens: int = 0
-    output_tokens: int = 0
+    input_tokens: Any = 0
+    cached_input_tokens: Any = 0
+    cache_write_input_tokens: Any = 0
+    output_tokens: Any = 0
 
 
 class TokenInfo(Struct, gc=False):
-    total_token_usage: Tokens | None = None
+    total_token_usage: Tokens | Odd = None
 
 
 class Mode(Struct, gc=False):
@@ -49,7 +51,7 @@ class Item(Struct, gc=False):
     tool: str = ""
     result: Any = None
     model: str | None = None
-    info: TokenInfo | None = None
+    info: TokenInfo | Odd = None
     parent_thread_id: str | None = None
     forked_from_id: str | None = None
     agent_thread_id: str = ""
@@ -66,7 +68,7 @@ class Notes(Struct, gc=False):
 class Row(Item, gc=False):
     """The first rollouts had no envelope, so a row may be an item itself."""
 
-    timestamp: str | None = None
+    timestamp: Any = None
     payload: Item | None = None
     metadata: Notes | None = None
 

@@ -14,6 +14,10 @@ def _recognises(row: Any) -> bool:
     return isinstance(row, dict) and row.get("type") in _OPENING_TYPES and isinstance(row.get("data"), dict)
 
 
+def _owns(row: Any) -> bool:
+    return isinstance(row, dict) and "." in str(row.get("type")) and isinstance(row.get("data"), dict)
+
+
 def _find(project: str | None) -> Iterator[str]:
     from glob import escape, glob
 
@@ -25,4 +29,4 @@ def _find(project: str | None) -> Iterator[str]:
                 yield path
 
 
-READER = Reader("copilot-cli", _recognises, read, _find)
+READER = Reader("copilot-cli", _recognises, read, _find, owns=_owns)

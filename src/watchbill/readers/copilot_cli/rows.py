@@ -3,7 +3,9 @@
 from typing import Any
 
 import msgspec
-from msgspec import Raw, Struct, field
+from msgspec import Raw, Struct
+
+from watchbill.readers.figures import Odd
 
 
 class Row(Struct, gc=False, rename="camel"):
@@ -11,7 +13,7 @@ class Row(Struct, gc=False, rename="camel"):
 
     type: str
     data: Raw = Raw(b"{}")
-    timestamp: str | None = None
+    timestamp: Any = None
     agent_id: str | None = None
 
 
@@ -40,14 +42,14 @@ class Notice(Struct, gc=False, rename="camel"):
 
 
 class Tokens(Struct, gc=False, rename="camel"):
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cache_read_tokens: int = 0
-    cache_write_tokens: int = 0
+    input_tokens: Any = 0
+    output_tokens: Any = 0
+    cache_read_tokens: Any = 0
+    cache_write_tokens: Any = 0
 
 
 class Metrics(Struct, gc=False):
-    usage: Tokens = field(default_factory=Tokens)
+    usage: Tokens | Odd = None
 
 
 class Data(Struct, gc=False, rename="camel"):
@@ -59,7 +61,7 @@ class Data(Struct, gc=False, rename="camel"):
     model: str | None = None
     selected_model: str | None = None
     new_model: str | None = None
-    model_metrics: dict[str, Metrics] | None = None
+    model_metrics: dict[str, Metrics | Odd] | Odd = None
     content: str | None = None
     source: str | None = None
     is_autopilot_continuation: bool | None = None
@@ -70,7 +72,7 @@ class Data(Struct, gc=False, rename="camel"):
     success: bool | None = None
     result: Output | None = None
     error: Failure | str | None = None
-    total_tool_calls: int | None = None
+    total_tool_calls: Any = None
     kind: Notice | None = None
 
     @property

@@ -20,7 +20,8 @@ from watchbill.events import (
     Usage,
 )
 from watchbill.readers.base import NO_CHILD, NO_START, REWOUND, USER_COMMAND, decode_item
-from watchbill.readers.copilot_cli.rows import DATA, ROW, Data, Failure, Output, Row
+from watchbill.readers.copilot_cli.rows import DATA, ROW, Data, Failure, Metrics, Output, Row, Tokens
+from watchbill.readers.figures import count_of, number_of, time_of
 from watchbill.readers.source import Damage, Source, UnreadableError
 from watchbill.tools import Reply, action_of, arguments_of, error_of, reply_of, report_in
 from watchbill.tools.replies import exited
@@ -75,8 +76,8 @@ class _Session:
                 if (run := self._run_of(row, data)) not in self._started:
                     self._started.add(run)
                     yield RunStarted(run, line, self._parents.get(run, self._run), self._cwd)
-                if row.timestamp:
-                    self._times.setdefault(run, [])[1:] = (row.timestamp,)
+                if time := time_of(row.timestamp):
+                    self._times.setdefault(run, [])[1:] = (time,)
                 if model := data.new_model or data.selected_model or data.model:
                     self._models[data.tool_call_id if row.type.startswith("subagent.") else run] = model
                 yield from handle(self, run, data, line)
@@ -147,15 +148,18 @@ class _Session:
         return ()
 
     def _child_ended(self, run: str, data: Data, line: int) -> Iterator[Event]:
-        child, made = data.tool_call_id, data.total_tool_calls
+        child, made = data.tool_call_id, number_of(data.total_tool_calls)
         if child not in self._started if made is None else self._calls[child] < made:
             yield Gap(run, line, NO_CHILD)
 
     def _shutdown(self, _run: str, data: Data, line: int) -> Iterator[Event]:
         """Only this event has the input tokens. After a resume its counts go on, unless they have begun anew."""
-        for model, metrics in (data.model_metrics or {}).items():
-            now = astuple(metrics.usage)
-            added = [count - before for count, before in zip(now, self._spent.get(model, (0, 0, 0, 0)), strict=True)]
+        for model, metrics in data.model_metrics.items() if isinstance(data.model_metrics, dict) else ():
+            if not (isinstance(metrics, Metrics) and isinstance(metrics.usage, Tokens)):
+                continue
+            before = self._spent.get(model, (0, 0, 0, 0))
+            now = tuple(map(count_of, astuple(metrics.usage), before))  # An odd total stays as it was.
+            added = [new - old for new, old in zip(now, before, strict=True)]
             self._spent[model] = now
             given, output, read, written = now if min(added) < 0 else added
             yield Usage(self._run, line, model, given, output, read, written)

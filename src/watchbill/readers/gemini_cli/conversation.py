@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from watchbill.events import Action, Call, Clock, Delegate, Event, Gap, Message, Prompt, Shell, Usage
 from watchbill.readers.base import NO_START, RESUMED, REWOUND, USER_COMMAND, text_of
+from watchbill.readers.figures import count_of, time_of
 from watchbill.readers.gemini_cli.rows import Content, Row, Tokens, ToolCall, parts_of, texts_of
 from watchbill.tools import Reply, action_of, arguments_of, error_of, reply_of, report_in
 
@@ -26,8 +27,8 @@ class Conversation:
         self._times = [started] if started else []
 
     def take(self, message: Row, line: int) -> Iterator[Event]:
-        if message.timestamp and message.timestamp > (self._times[-1] if self._times else ""):
-            self._times[1:] = (message.timestamp,)
+        if (time := time_of(message.timestamp)) > (self._times[-1] if self._times else ""):
+            self._times[1:] = (time,)
         if message.type == "user":
             if self._is_new(message.id):
                 yield from self._user(message, line)
@@ -78,7 +79,7 @@ class Conversation:
             self._has_start = True
             yield Gap(self._run, line, NO_START)
         self._expects_replies = bool(message.tool_calls)
-        if message.tokens and self._is_new(message.id, "tokens"):
+        if isinstance(message.tokens, Tokens) and self._is_new(message.id, "tokens"):
             self._spend(message.model or "", message.tokens)
         elif message.model:
             self._spend(message.model, Tokens())
@@ -95,9 +96,9 @@ class Conversation:
 
     def _spend(self, model: str, tokens: Tokens) -> None:
         spent = self._spent.setdefault(model, [0, 0, 0])
-        spent[0] += (tokens.input or 0) + (tokens.tool or 0)
-        spent[1] += (tokens.output or 0) + (tokens.thoughts or 0)
-        spent[2] += tokens.cached or 0
+        spent[0] += count_of(tokens.input) + count_of(tokens.tool)
+        spent[1] += count_of(tokens.output) + count_of(tokens.thoughts)
+        spent[2] += count_of(tokens.cached)
 
     def _call(self, call: ToolCall, line: int) -> Iterator[Event]:
         arguments = arguments_of(call.args or {})

@@ -5,6 +5,8 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct, field
 
+from watchbill.readers.figures import Odd
+
 TYPES = frozenset({"user", "gemini"})
 
 
@@ -32,11 +34,11 @@ class ToolCall(Struct, gc=False, rename="camel"):
 
 
 class Tokens(Struct, gc=False):
-    input: int | None = 0
-    output: int | None = 0
-    cached: int | None = 0
-    thoughts: int | None = 0
-    tool: int | None = 0
+    input: Any = 0
+    output: Any = 0
+    cached: Any = 0
+    thoughts: Any = 0
+    tool: Any = 0
 
 
 class Update(Struct, gc=False):
@@ -48,16 +50,16 @@ class Row(Struct, gc=False, rename="camel"):
 
     session_id: str = ""
     project_hash: str = ""
-    start_time: str | None = None
+    start_time: Any = None
     kind: str | None = None
     directories: list[str] | None = None
     messages: list[Raw] | None = None
     id: str = ""
     type: str = ""
-    timestamp: str | None = None
+    timestamp: Any = None
     content: Content = None
     tool_calls: list[ToolCall] | None = None
-    tokens: Tokens | None = None
+    tokens: Tokens | Odd = None
     model: str | None = None
     update: Update | None = field(default=None, name="$set")
     patch: Update | None = field(default=None, name="$patch")

@@ -12,6 +12,7 @@ from msgspec import Raw
 
 from watchbill.events import Event, Gap, RunStarted
 from watchbill.readers.base import NO_CHILD, child_events, decode_item
+from watchbill.readers.figures import time_of
 from watchbill.readers.gemini_cli.conversation import Conversation
 from watchbill.readers.gemini_cli.folders import child_file, parent_of, working_folder
 from watchbill.readers.gemini_cli.rows import ROW, TYPES, Row, Update
@@ -57,7 +58,7 @@ class _Session:
         parent = self._parent or (parent_of(self._source.path) if header.kind == "subagent" else None)
         own_file = self._source.name if self._parent else ""
         yield RunStarted(run, 1, parent, cwd, own_file, unit)
-        conversation = Conversation(run, header.start_time, self._child)
+        conversation = Conversation(run, time_of(header.start_time), self._child)
         line = 1
         for line, row in _last_versions(chain(opening, rows)):
             if isinstance(row, Damage):

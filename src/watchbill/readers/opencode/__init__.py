@@ -34,6 +34,12 @@ def _read(source: Source) -> Iterator[Event]:
     return database.read(source.path) if source.head.startswith(_SQLITE) else files.read(source)
 
 
+def _companions(path: str) -> Iterator[str]:
+    from watchbill.readers.opencode import files
+
+    return files.companions(path)
+
+
 def _find(project: str | None) -> Iterator[str]:
     data = os.path.join(os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share"), "opencode")
     chosen = os.environ.get("OPENCODE_DB")
@@ -59,4 +65,4 @@ def _find(project: str | None) -> Iterator[str]:
                 yield path
 
 
-READER = Reader("opencode", _recognises, _read, _find, _recognises_binary)
+READER = Reader("opencode", _recognises, _read, _find, _recognises_binary, companions=_companions)

@@ -7,12 +7,14 @@ memory flat and is then read like the real one.
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
 
 from watchbill.events import Event
 from watchbill.readers.base import decode_item
+from watchbill.readers.figures import number_of
 from watchbill.readers.opencode.database import events_in
 from watchbill.readers.source import Damage, Source
 
@@ -38,7 +40,7 @@ class _Row(Struct, gc=False):
     directory: str = ""
     session_id: str = ""
     message_id: str = ""
-    time_created: float = 0
+    time_created: Any = 0
     data: Raw = Raw()
 
 
@@ -62,6 +64,7 @@ def read(source: Source) -> Iterator[Event]:
 def _load(source: Source, database: sqlite3.Connection) -> None:
     damaged: list[int] = []
     part = _Row()
+    time = 0.0
 
     def place_damage() -> None:
         """A damaged line may have been a part. It counts as one, beside its neighbour."""
@@ -75,6 +78,8 @@ def _load(source: Source, database: sqlite3.Connection) -> None:
             damaged.append(number)
             continue
         row = line.row
+        # A row with an odd time keeps its place after the row before it.
+        time = row.time_created = float(number_of(row.time_created) or time)
         if line.table == "part":
             part = row
             if damaged:

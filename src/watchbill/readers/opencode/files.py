@@ -75,6 +75,18 @@ def _stored_session(path: str) -> Iterator[Event]:
     return Store(family, partial(_stored_messages, storage)).events()
 
 
+def companions(path: str) -> Iterator[str]:
+    """What else a `storage` folder keeps for the session in this file."""
+    project, name = os.path.split(os.path.abspath(path))
+    storage, kind = os.path.split(os.path.dirname(project))
+    if kind != "session":
+        return
+    yield os.path.join(storage, "project", f"{os.path.basename(project)}.json")
+    yield from (os.path.join(storage, folder, name) for folder in ("session_diff", "session_share", "share", "todo"))
+    yield (messages := os.path.join(storage, "message", Source(path).stem))
+    yield from (os.path.join(storage, "part", Source(message).stem) for message in _files_in(messages))
+
+
 def _stored_messages(storage: str, session: str) -> Iterator[Stored]:
     for path in _files_in(os.path.join(storage, "message", session)) if is_plain_id(session) else ():
         parts = _files_in(os.path.join(storage, "part", Source(path).stem))

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Raw, Struct, field
 
 from watchbill.readers.base import is_within
+from watchbill.readers.figures import Odd
 
 
 class Session(Struct, gc=False):
@@ -25,22 +26,22 @@ class Stored(Struct, gc=False):
 
 
 class Cache(Struct, gc=False):
-    read: int | None = 0
-    write: int | None = 0
+    read: Any = 0
+    write: Any = 0
 
 
 class Tokens(Struct, gc=False):
     """No token is in two of the counts."""
 
-    input: int | None = 0
-    output: int | None = 0
-    reasoning: int | None = 0
-    cache: Cache = field(default_factory=Cache)
+    input: Any = 0
+    output: Any = 0
+    reasoning: Any = 0
+    cache: Cache | Odd = None
 
 
 class Times(Struct, gc=False):
-    created: float | None = None
-    completed: float | None = None
+    created: Any = None
+    completed: Any = None
 
 
 class _Diffs(Struct, gc=False):
@@ -49,10 +50,10 @@ class _Diffs(Struct, gc=False):
 
 class Info(Struct, gc=False):
     role: str
-    time: Times = field(default_factory=Times)
+    time: Times | Odd = None
     model: str = field(default="", name="modelID")
-    cost: float | None = None
-    tokens: Tokens = field(default_factory=Tokens)
+    cost: Any = None
+    tokens: Tokens | Odd = None
     summary: bool | _Diffs | None = None
 
 

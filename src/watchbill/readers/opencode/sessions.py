@@ -22,7 +22,21 @@ from watchbill.events import (
 )
 from watchbill.patterns import regex
 from watchbill.readers.base import NO_CHILD, NO_START, USER_COMMAND, Child, decode_item
-from watchbill.readers.opencode.rows import INFO, KIND, PART, Details, Info, Part, Session, State, Stored
+from watchbill.readers.figures import cost_of, count_of, time_of
+from watchbill.readers.opencode.rows import (
+    INFO,
+    KIND,
+    PART,
+    Cache,
+    Details,
+    Info,
+    Part,
+    Session,
+    State,
+    Stored,
+    Times,
+    Tokens,
+)
 from watchbill.readers.source import Damage
 from watchbill.tools import Reply, action_of, arguments_of, error_of
 from watchbill.tools.frames import opencode_reply
@@ -63,7 +77,7 @@ class _Conversation:
     def events(self) -> Iterator[Event]:
         yield RunStarted(self._run, 1, self._session.parent, self._session.directory, unit="message")
         self._children = self._store.take_children(self._run)
-        times: list[float] = []
+        times: list[str] = []
         line = 1
         for line, stored in enumerate(self._store.messages(self._run), 1):
             if isinstance(stored, Damage):
@@ -76,22 +90,22 @@ class _Conversation:
                 if line == 1:
                     yield Gap(self._run, line, NO_START)
                 yield self._usage(info, line)
-            if time := info.time.completed or info.time.created:
+            if isinstance(info.time, Times) and (time := time_of(info.time.completed) or time_of(info.time.created)):
                 times[1:] = (time,)
             yield from self._parts(info, stored.parts, line)
         for child in self._children.values():
             yield from child.rest()
-        yield from (Clock(self._run, line, time / 1000) for time in times)
+        yield from (Clock(self._run, line, time) for time in times)
 
     def _gap(self, damage: Damage, line: int) -> Gap:
         return Gap(self._run, line, f"a record of message {line} {damage.problem}", damage=True)
 
     def _usage(self, info: Info, line: int) -> Usage:
-        tokens = info.tokens
-        read, written = tokens.cache.read or 0, tokens.cache.write or 0
-        given, output = (tokens.input or 0) + read + written, (tokens.output or 0) + (tokens.reasoning or 0)
-        # The client writes 0 where it knows no price, as under a subscription.
-        return Usage(self._run, line, info.model, given, output, read, written, info.cost or None)
+        tokens = info.tokens if isinstance(info.tokens, Tokens) else Tokens()
+        cache = tokens.cache if isinstance(tokens.cache, Cache) else Cache()
+        read, written = count_of(cache.read), count_of(cache.write)
+        given, output = count_of(tokens.input) + read + written, count_of(tokens.output) + count_of(tokens.reasoning)
+        return Usage(self._run, line, info.model, given, output, read, written, cost_of(info.cost))
 
     def _parts(self, info: Info, parts: list[Raw], line: int) -> Iterator[Event]:
         is_users_call, self._is_users_call = self._is_users_call and info.role == "assistant", False

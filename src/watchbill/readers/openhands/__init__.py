@@ -42,4 +42,10 @@ def _read(source: Source) -> Iterator[Event]:
     return read(source)
 
 
-READER = Reader("openhands", _recognises, _read)
+def _companions(path: str) -> Iterator[str]:
+    from watchbill.readers.openhands.files import companions
+
+    return companions(path)
+
+
+READER = Reader("openhands", _recognises, _read, companions=_companions)

@@ -8,7 +8,8 @@ from msgspec import Struct
 from watchbill.events import Clock, Event, Gap, Message, Prompt, Usage
 from watchbill.patterns import words
 from watchbill.readers.base import text_of
-from watchbill.readers.documents import Json, cost_of, count_of, field, shaped, text_field
+from watchbill.readers.documents import Json, field, shaped, text_field
+from watchbill.readers.figures import cost_of, count_of, time_of
 from watchbill.readers.messages import output_of, parting_words, request_of, usage_of
 from watchbill.readers.openhands.tools import Tools, editor_arguments
 from watchbill.readers.source import Damage
@@ -67,7 +68,7 @@ class Conversation:
     def take(self, event: Any, line: int) -> Iterable[Event] | Damage:
         if not isinstance(event, dict):
             return Damage("is not an event")
-        if isinstance(time := event.get("timestamp"), str):
+        if time := time_of(event.get("timestamp")):
             self._times[1:] = (time,)
         if "kind" in event:
             if event.get("key") == "stats":

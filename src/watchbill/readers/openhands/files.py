@@ -15,6 +15,7 @@ from watchbill.readers.source import ANY, Damage, Source, UnreadableError
 
 _EVENT_FILE = regex(r"(?:event-)?(\d{1,9})(?:-[\w-]+)?\.json")
 _UPLOADED = regex(r"<uploaded_files>\s*(/[^\n<]*)")
+_BESIDE_EVENTS = ("base_state.json", "meta.json", "metadata.json", "init.json", "event_cache")
 _OPENING = 40
 
 
@@ -26,6 +27,14 @@ def read(source: Source) -> Iterator[Event]:
     if os.path.basename(folder) == "events" and _EVENT_FILE.fullmatch(name):
         return _stored(folder, name)
     return _run(source.stem, source.records(ANY), None, by_line=True)
+
+
+def companions(path: str) -> Iterator[str]:
+    """The other files of a stored conversation."""
+    folder, name = os.path.split(os.path.abspath(path))
+    if os.path.basename(folder) == "events" and _EVENT_FILE.fullmatch(name):
+        yield from (os.path.join(folder, other) for other in os.listdir(folder) if _EVENT_FILE.fullmatch(other))
+        yield from (os.path.join(os.path.dirname(folder), other) for other in _BESIDE_EVENTS)
 
 
 def _document(document: Any, name: str) -> Iterator[Event]:

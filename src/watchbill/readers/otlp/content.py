@@ -3,7 +3,8 @@
 from typing import Any
 
 from watchbill.events import Usage
-from watchbill.readers.documents import Json, cost_of, count_of, field, json_in, objects_in
+from watchbill.readers.documents import Json, field, json_in, objects_in
+from watchbill.readers.figures import cost_of, count_of
 from watchbill.readers.messages import Answer, Request, output_of
 from watchbill.readers.otlp.spans import Attributes, Span
 from watchbill.tools import arguments_of

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from watchbill.readers.documents import Json, field, objects_in
+from watchbill.readers.figures import count_of, number_of
 from watchbill.readers.otlp.spans import Attributes, Span
 from watchbill.readers.source import Damage
 
@@ -55,13 +56,14 @@ def _otlp_span(span: Json, folder: str, number: int) -> Span:
         span = {name[0] + name.title().replace("_", "")[1:]: value for name, value in span.items()}
     status, events = span.get("status"), span.get("events")
     has_failed = status and status.get("code") in (2, "STATUS_CODE_ERROR")
+    start, end = _period(span.get("startTimeUnixNano", 0), span.get("endTimeUnixNano", 0))
     return Span(
         _id(span["traceId"]),
         _id(span["spanId"]),
         _id(span.get("parentSpanId") or ""),
         _text(span.get("name", "")),
-        int(span.get("startTimeUnixNano", 0)),
-        int(span.get("endTimeUnixNano", 0)),
+        start,
+        end,
         _attributes(span.get("attributes", ())),
         tuple([(_text(each.get("name", "")), _attributes(each.get("attributes", ()))) for each in events])
         if events
@@ -70,6 +72,21 @@ def _otlp_span(span: Json, folder: str, number: int) -> Span:
         folder,
         number,
     )
+
+
+def _period(start: object, end: object) -> tuple[int, int]:
+    """Either time stands in for the other. Times are a trace's only order, so a span with neither is broken."""
+    first, last = number_of(start), number_of(end)
+    if first is None and last is None:
+        raise ValueError
+    return int(first or last or 0), int(last or first or 0)
+
+
+def _whole(value: object) -> object:
+    try:
+        return int(value) if isinstance(value, str) else value
+    except ValueError:
+        return value
 
 
 def _text(value: object) -> str:
@@ -98,7 +115,7 @@ def _plain(value: Json) -> Any:
             return [_plain(each) for each in held.get("values", ())]
         if kind in ("kvlistValue", "kvlist_value"):
             return _attributes(held.get("values"))
-        return int(held) if kind in ("intValue", "int_value") else held
+        return _whole(held) if kind in ("intValue", "int_value") else held
     return None
 
 
@@ -112,8 +129,8 @@ def _jaeger_span(span: Json, folder: str, number: int) -> Span:
         _text(span["spanID"]),
         _text(parents[0] if parents else span.get("parentSpanID") or ""),
         _text(span["operationName"]),
-        start := int(span["startTime"]) * 1000,
-        start + int(span.get("duration", 0)) * 1000,
+        start := _period(span["startTime"], None)[0] * 1000,
+        start + count_of(span.get("duration")) * 1000,
         tags,
         tuple([(str(fields.get("event", "")), fields) for fields in logs]),
         str(tags.get("otel.status_description", "")) if has_failed else None,

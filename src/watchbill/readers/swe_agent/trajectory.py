@@ -8,7 +8,8 @@ from msgspec import Struct
 from watchbill.events import Event, Message, Prompt, RunStarted, Usage
 from watchbill.patterns import regex
 from watchbill.readers.base import text_of
-from watchbill.readers.documents import Json, cost_of, count_of, field, items_of, json_in, objects_in, text_field
+from watchbill.readers.documents import Json, field, items_of, json_in, objects_in, text_field
+from watchbill.readers.figures import cost_of, count_of
 from watchbill.readers.source import Damage
 from watchbill.readers.swe_agent.commands import Place, command_events
 
