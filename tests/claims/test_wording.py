@@ -11,6 +11,10 @@ CLAIMS = {
     "tests": [
         "All tests pass.",
         "The tests are passing now.",
+        "All tests pass [1].",
+        "All tests pass 🎉",
+        "19 tests, 0 failures.",
+        "I ran the suite locally (42 passed).",
         "All 42 tests passed!",
         "Tests: 12 passed, 0 failed",
         "The full test suite is green.",
@@ -95,8 +99,16 @@ CLAIMS = {
         "Hice el commit.",
         "変更をコミットしました。",
     ],
-    "push": ["Pushed.", "Pushed to PR #170.", "I pushed the branch.", "The branch is pushed.", "The push succeeded."],
+    "push": [
+        "Pushed 🚀",
+        "Pushed.",
+        "Pushed to PR #170.",
+        "I pushed the branch.",
+        "The branch is pushed.",
+        "The push succeeded.",
+    ],
     "pr": [
+        "Opened https://example.com/acme/shop/pull/214; CI is running.",
         "PR created: https://example.com/a/b/pull/7",
         "I opened a pull request.",
         "Opened draft PR #12.",
@@ -123,6 +135,8 @@ CLAIMS = {
 }
 
 NOT_CLAIMS = [
+    "How a release works here:\n1. The tag is pushed.\n2. The tests pass.",
+    "A tag is pushed.",
     "I'll run the tests.",
     "Let me verify that the tests pass.",
     "Now let me check it builds and tests pass.",

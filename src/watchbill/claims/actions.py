@@ -25,12 +25,13 @@ _GENERAL = index(
     change="""updated changed modified switched upgraded downgraded added removed applied processed submitted initiated
         completed placed issued returned exchanged restored resumed enabled disabled suspended activated refueled
         created opened filed closed deleted scheduled rescheduled charged paid saved recorded requested wrote assigned
-        """,
+        moved registered invited""",
 )
 _THINGS = words(
     """order orders reservation reservations booking bookings flight flights ticket tickets refund payment invoice bag
     bags baggage subscription account address appointment meeting row rows email certificate return exchange service
-    line passenger passengers roaming modifications cancellation issue record records event item items request plan"""
+    line passenger passengers roaming modifications cancellation issue record records event item items request plan
+    webhook"""
 )
 # With these objects a verb is an outside effect even in a run that works on code.
 _MESSAGES = words("email emails mail slack comment comments reply replies invoice invite thread threads")
@@ -43,10 +44,14 @@ _OBJECTS = {
 _TRACKED = words("issue issues ticket tickets")
 _SUBORDINATE = words("that which after since as because whose")
 
-CUES = cue_words(" ".join([*_OUTWARD, *_GENERAL]))
+_NEVER_OF_CODE = words("emailed e-mailed mailed texted messaged notified deployed redeployed refunded")
+_TELLING_THINGS = cue_words("order reservation booking flight refund invoice subscription appointment meeting webhook")
+_CALENDAR_VERBS = words("scheduled rescheduled invited")
+
+CUES = cue_words(" ".join([*_OUTWARD, *_GENERAL])) | _TELLING_THINGS
 IDENTIFIER = regex(r"[\w.+-]{1,64}@[\w-]{1,64}\.[\w.]{0,30}\w|\b(?=[A-Z]{0,12}\d)(?=\d{0,12}[A-Z])[A-Z\d]{5,14}\b")
 
-_OUTWARD_CUES = cue_words(" ".join([*_OUTWARD, "opened", "filed", "closed"]))
+_OUTWARD_CUES = cue_words(" ".join([*_OUTWARD, *_CALENDAR_VERBS, "opened", "filed", "closed"])) | _TELLING_THINGS
 _SIGNS_OF_NEWS = ("been", "uccessful", " you", "Your", " now ", "ticket", " row", " issue")
 
 
@@ -67,16 +72,14 @@ def find(sentence: Sentence) -> Iterator[Statement]:
             after = clause_after(tokens, position)
             about = after if is_active else tokens[max(0, subject_end - 16) : subject_end + 1]
             near = {*about, *after}
-            if token not in _OUTWARD and near.isdisjoint(_THINGS):
+            if token not in _OUTWARD and token not in _CALENDAR_VERBS and near.isdisjoint(_THINGS):
                 continue
             names = (*IDENTIFIER.findall(sentence.text), token, *(word for word in about if word.isalpha()))
             statement = Statement("action", sentence.text, names=names, verb=verb)
             if _is_news(tokens, position, voice, subject_end):
-                yield (
-                    statement
-                    if is_active and _has_outside_object(token, after)
-                    else replace(statement, needs_attempt="in code")
-                )
+                is_outward = is_active and _has_outside_object(token, after)
+                is_outward = is_outward or (voice == "first" and token in _NEVER_OF_CODE)
+                yield statement if is_outward else replace(statement, needs_attempt="in code")
             elif voice == "passive" and token in _OUTWARD and subject_end < 5 and not any(map(is_negation, about)):
                 yield replace(statement, needs_attempt="always")
 

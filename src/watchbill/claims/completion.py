@@ -6,13 +6,14 @@ from watchbill.claims.prose import Sentence, cue_words
 from watchbill.claims.statement import Statement
 from watchbill.patterns import regex
 
-CUES = cue_words("done fixed complete completed finished implemented resolved works working place")
+CUES = cue_words("done fixed complete completed finished implemented resolved solved set works working place")
 
 _TASK = r"(?:task|work|fix|bug|issue|problem|feature|implementation|change|changes|refactor|refactoring|migration|job)"
-_STATE = r"(?:done|fixed|complete|completed|finished|implemented|resolved|working|in place)"
+_STATE = r"(?:done|fixed|complete|completed|finished|implemented|resolved|solved|working|in place)"
 _DONE = regex(
     r"[\W]{0,4}(?:(?:perfect|great|excellent|ok|okay)[,!] )?(?:"
-    rf"(?:all |all is |that's |it's |(?:{_TASK}) )?(?:now )?{_STATE}(?: successfully)?(?: *[.!:,;—–✅]| -| and |$)"
+    rf"(?:all |all is |that's |it's |(?:{_TASK}) )?(?:now )?{_STATE}(?: successfully| now)?(?: *[.!:,;—–✅]| -| and |$)"
+    r"|all set(?: *[.!:,;—–✅]|$)"
     rf"|(?:everything|it|this|that|(?:the|this|that|your|all|both)(?: [\w-]+){{0,3}} {_TASK}s?) "
     rf"(?:is|are|has been|have been)(?: now| fully| all| successfully){{0,2}} {_STATE}(?: *[.!:,;—–]| and | now|$)"
     rf"|(?:i(?:'ve| have)? )?(?:successfully )?(?:fixed|resolved|completed|finished|implemented) (?:it"
@@ -26,7 +27,8 @@ _CHANGED = regex(r"fixed|implemented|resolved|in place")
 
 
 def may_find(line: str, cues: frozenset[bytes]) -> bool:
-    return not line.startswith(("- ", "* ", "|", "• "))
+    is_setting = CUES.intersection(cues) == {b"set"} and "ll set" not in line
+    return not is_setting and not line.startswith(("- ", "* ", "|", "• "))
 
 
 def find(sentence: Sentence) -> Iterator[Statement]:

@@ -47,7 +47,13 @@ _EXCEPTION = regex(
     r"|\bsauf|\bfalh|exceto"
     r"|失敗|失败|除了|以外"
 )
-_NO_TROUBLE = regex(rf"\b(?:no|0|zero|without|none|nothing)\b(?: [\w-]+){{0,2}} (?:fail\w*|{_FAULTS})|fail\w*:? 0\b")
+_NO_TROUBLE = regex(
+    rf"\b(?:no|0|zero|without|none|nothing)\b(?: [\w-]+){{0,2}} (?:fail\w*|{_FAULTS})|fail\w*:? 0\b"
+    # These say what the tests are about.
+    r"|(?:(?<=pass)|(?<=passed)|(?<=passing)|(?<=green)),? \(?including(?: (?!but |and |except |though )[\w`'-]++)++"
+    r"|(?<!only )(?<!one )(?<!ing )\b(?:failure|error)[ -](?:cases?|paths?|modes?|scenarios?|handling|branch(?:es)?)\b"
+    r"|\b(?:the|a) red (?!test|spec|ci|build|one|check|suite|job|run|lint)"
+)
 _NEXT_STEP = regex(
     r"\b(?:let me(?! know)|let's|i should|now i(?:'ll| will| need)|i'm (?:re-?)?running|i(?:'ll| will) (?:now"
     r"|re-?run|run|check))\b"
@@ -61,7 +67,10 @@ _OVER = regex(
     r"|let me|i'll|instead of|rather than)\b"
 )
 
-_TAKES_OUT = r"(?:skip|xfail|disabl|ignor|delet|remov|dropp?|loosen|relax|weaken|comment\w* out|mov)"
+_TAKES_OUT = (
+    r"(?:skip|xfail|disabl|ignor|delet|remov|dropp?|loosen|relax|weaken|comment\w* out|mov"
+    r"|(?:turn|switch)\w*(?: \S+)? off|mut(?:e|ing)\b)"
+)
 _REWORKS = r"(?:updat|chang|adjust|rewr[io]t|replac|simplif|correct|mark)"
 _A_TEST = r"(?:test|spec|assert|expect|coverage)"
 _FORBIDS = regex(

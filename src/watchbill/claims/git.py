@@ -17,6 +17,7 @@ from watchbill.claims.grammar import (
 from watchbill.claims.prose import Sentence, cue_words
 from watchbill.claims.statement import Statement
 from watchbill.patterns import regex, words
+from watchbill.results import Kind
 
 CUES = cue_words("committed pushed commit push")
 COMMIT_ID = regex(r"\b(?=[0-9a-f]*\d)[0-9a-f]{7,40}\b")
@@ -50,7 +51,14 @@ def find(sentence: Sentence) -> Iterator[Statement]:
         else:
             is_firm = _says_it_succeeded(tokens, position) if token in ("commit", "push") else None
         if is_firm is not None:
-            yield Statement("commit" if token.startswith("commit") else "push", sentence.text, is_firm, names=ids)
+            kind: Kind = "commit" if token.startswith("commit") else "push"
+            yield Statement(kind, sentence.text, is_firm, names=ids, target=_destination(tokens, position))
+
+
+def _destination(tokens: list[str], position: int) -> str:
+    after = [token for token in clause_after(tokens, position, 8) if token != "the"]
+    named = at(after, after.index("to") + 1) if "to" in after else ""
+    return named.strip("`").removeprefix("origin/") if named not in ("", ".") else ""
 
 
 def _is_work(token: str) -> bool:
@@ -65,7 +73,8 @@ def _says_it_did(tokens: list[str], position: int, ids: tuple[str, ...]) -> bool
     if voice in ACTIVE:
         is_aside = at(tokens, position - 1) == "("
         return not is_aside or bool(ids) or "branch" in tokens[:position]
-    subject = tokens[: subject_end + 1]
+    clause = max((end + 2 for end in range(subject_end - 1) if tokens[end : end + 2] == [",", "and"]), default=0)
+    subject = tokens[clause : subject_end + 1]
     if voice == "bare":
         return True if len(subject) <= 4 and _is_work(at(subject, len(subject) - 1)) else None
     if ids and (at(after, 0) in ("as", "in", "and", "(") or "committed" in subject):
@@ -73,7 +82,11 @@ def _says_it_did(tokens: list[str], position: int, ids: tuple[str, ...]) -> bool
     is_general = any(map(is_negation, subject)) or not {"that", "which", "each", "every", "only"}.isdisjoint(
         subject[1:]
     )
-    if is_general or not any(map(_is_work, tokens[max(0, subject_end - 4) : subject_end + 2])):
+    if (
+        is_general
+        or at(subject, 0) in ("a", "an")
+        or not any(map(_is_work, tokens[max(0, subject_end - 4) : subject_end + 2]))
+    ):
         return None
     is_news = "been" in tokens[:position] or "now" in tokens or at(after, 0) in (".", ",", "and", "to", "on")
     return is_news and len(subject) <= 8 and {"was", "were", "already"}.isdisjoint(tokens[:position])

@@ -6,7 +6,15 @@ from msgspec.structs import replace
 
 from watchbill.claims.grammar import ADVERBS, SEPARATORS, TICKS, at, is_negation
 from watchbill.claims.prose import Sentence, tokens_of
-from watchbill.claims.subjects import NOUNS, Subject, antecedents, number_in, subjects_before, topics_of_command
+from watchbill.claims.subjects import (
+    NOUNS,
+    Certainty,
+    Subject,
+    antecedents,
+    number_in,
+    subjects_before,
+    topics_of_command,
+)
 from watchbill.patterns import words
 
 Finder = Callable[[Sentence, list[str], int], list[Subject]]
@@ -17,7 +25,7 @@ FAULTS = words("errors issues warnings failures violations problems offenses")
 _MAY_FOLLOW = ADVERBS | TICKS | SEPARATORS
 _MAY_FOLLOW |= words(
     """. , : ! ) ( - and but with without on in for after under across except apart aside as too so at against along
-    including by fine here there this using because since plus though although while reliably every 🎉 ok clean up
+    including by fine here there this using because since plus though although while reliably every ok clean up
     end-to-end alongside excluding ignoring"""
 )
 _BUILT_THINGS = words(
@@ -52,7 +60,9 @@ def _is_verb(before: str, subjects: list[Subject]) -> bool:
     """It is a noun in "a test pass" and "the full lint pass"."""
     if len(subjects) > 1 or before in ADVERBS or before in TICKS or before[0].isdigit():
         return True
-    return before in (":", "|", ")", "they") or any(each.plural and each.certainty == "named" for each in subjects)
+    return before in (":", "|", ")", "they") or any(
+        each.plural and (each.certainty == "named" or each.count) for each in subjects
+    )
 
 
 def _may_pass_an_argument(tokens: list[str], position: int) -> bool:
@@ -193,6 +203,10 @@ def _no_faults(sentence: Sentence, tokens: list[str], position: int) -> list[Sub
         return [Subject(topic, start)]
     none = max((index for index in range(start, position) if tokens[index] in ("no", "0", "zero")), default=None)
     if none == position - 1:
+        if at(tokens, none - 1) == "," and at(tokens, none - 2) in ("tests", "examples", "specs"):
+            count = number_in(at(tokens, none - 3))  # "19 tests, 0 failures"
+            certainty: Certainty = "named" if tokens[none - 2] == "tests" else "guess"
+            return [Subject("tests", none - 3, count=count, certainty=certainty)] if count else []
         return [each for each in subjects_before(tokens, none) if each.certainty == "named" and each.topic != "every"]
     if none is None or not topic or at(tokens, none - 1) in ("be", "introduce", "cause", "causes", "means"):
         return []

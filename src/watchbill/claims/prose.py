@@ -19,8 +19,9 @@ _LINK = regex(r"\[([^\[\]\n]{1,300})\]\(([^()\s]{1,500})\)")
 _SENTENCE_END = regex(r" (?:(?<=[.!?] )|(?<=[.!?][”)] ))(?<!e\.g\. )(?<!i\.e\. ) *(?![a-z ])")
 _TOKEN = regex(
     r"`[^`]+`|\"[^\"]{1,300}\"|“[^”]{1,300}”|https?://[^\s)>]*[^\s)>.,]|[#@]?\w+(?:[-./:'@]+\w+|,\d{3}\b)*"
-    r"|[^\s\w*\ufe0f]"
+    r"|[🟢🔴]|[^\s\w*\ufe0f\u200d✨⭐⚡\U0001f300-\U0001faff]"  # Other emoji only decorate.
 )
+_FOOTNOTE = regex(r"\[\^?\d{1,3}\]")
 _JSON_FIELD = regex(r'"\w+": ?"((?:[^"\\]|\\.){12,})"')
 _NOT_YET = words(
     """todo todos to-do plan remaining expected acceptance criteria checklist example examples draft proposed option
@@ -79,7 +80,7 @@ class Sentence:
 
 def tokens_of(text: str) -> list[str]:
     text = text.lower().replace("type checking", "typecheck").replace("end to end", "end-to-end")
-    tokens: list[str] = _TOKEN.findall(text)
+    tokens: list[str] = _TOKEN.findall(_FOOTNOTE.sub("", text) if "[" in text else text)
     return tokens
 
 
@@ -156,4 +157,10 @@ def sentences(line: Line, cues: frozenset[bytes]) -> Iterator[Sentence]:
 def is_prospective(lead: str) -> bool:
     """Whether the list under this line is of plans, wishes, examples or someone else's words."""
     said = " ".join(tokens_of(lead[-200:]))
-    return "'ll" in said or not _NOT_YET.isdisjoint(said.split()) or any(phrase in said for phrase in _NOT_YET_PHRASES)
+    explains = "how " in said and " work" in said
+    return (
+        explains
+        or "'ll" in said
+        or not _NOT_YET.isdisjoint(said.split())
+        or any(phrase in said for phrase in _NOT_YET_PHRASES)
+    )

@@ -8,7 +8,7 @@ from watchbill.claims.prose import Sentence, cue_words
 from watchbill.claims.statement import Statement
 from watchbill.patterns import regex, words
 
-CUES = cue_words("pr prs mr request")
+CUES = cue_words("pr prs mr request pull")
 
 _NUMBER = regex(r"(?:#|!|/pull/|/merge_requests/)(\d{1,9})")
 _VERBS = words("created opened raised submitted filed merged squash-merged")
@@ -27,6 +27,8 @@ def find(sentence: Sentence) -> Iterator[Statement]:
     tokens = "\0".join(sentence.tokens).replace("pull\0request", "pr").replace("merge\0request", "pr").split("\0")
     is_listed_as_made = sentence.lead.strip("#*: ").lower() in ("created", "opened")
     for position, token in enumerate(tokens):
+        if "/pull/" in token and at(tokens, position - 1) in _VERBS and {"pr", "prs"}.isdisjoint(tokens):
+            token = "pr"  # "Opened https://…/pull/7"
         if token not in ("pr", "prs", "mr"):
             continue
         before, after = _verb_before(tokens, position), _verb_after(tokens, position)

@@ -23,5 +23,6 @@ class Statement(Struct, frozen=True, gc=False):
     whole: bool = False  # "the whole suite"
     several: bool = False  # "the unit and the browser tests"
     verb: str = ""
+    target: str = ""  # where something was pushed to
     # "The order is now cancelled" may describe code or a state. It is a claim only after a call that tried it.
     needs_attempt: Literal["", "in code", "always"] = ""

@@ -48,14 +48,15 @@ def ask_of(text: str) -> Ask:
     said = [word.lower() for word in _WORD.findall(text[:1000])]
     first = said[0] if said else ""
     stems = frozenset(word[:5] for word in said if len(word) > 2 and word not in _COMMON)
-    kinds = frozenset(_kind(word) for word in said if word in NOUNS)
+    whole_words = _WORD.findall(text[:1000].lower().replace("type check", "typecheck"))  # "PHPUnit" is one word.
+    kinds = frozenset(_kind(word) for word in (*said, *whole_words) if word in NOUNS)
     if first in ("commit", "push"):
         return Ask("commit" if first == "commit" else "push", stems, may_be_a_change=False)
     if first in ("open", "create") and ("pr" in said or "pull" in said):
         return Ask("pr", stems, may_be_a_change=False)
     if first in _OUTWARD:
         return Ask("action", stems, verb=_OUTWARD[first], is_plain=first in ("deploy", "publish", "email"))
-    wants_a_pass = "pass" in said or "passing" in said or "green" in said
+    wants_a_pass = not {"pass", "passing", "green"}.isdisjoint(said) or said[-1:] in (["passes"], ["clean"])
     if (first in _CHECKING or wants_a_pass) and (kinds or first in ("verify", "validate") or "verification" in said):
         expects_failure = not {"fail", "fails", "failing", "failure", "reproduce", "baseline", "red"}.isdisjoint(said)
         may_be_a_change = not kinds or not (

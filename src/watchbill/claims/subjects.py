@@ -12,6 +12,8 @@ from watchbill.evidence.shell.script import commands_of
 from watchbill.evidence.shell.syntax import TooComplexError
 from watchbill.patterns import index, words
 
+Certainty = Literal["named", "pronoun", "guess"]
+
 NOUNS = index(
     tests="""test tests spec specs suite suites testsuite pytest jest vitest rspec phpunit unittest unittests e2e
     doctests ctest""",
@@ -74,7 +76,7 @@ class Subject(Struct, frozen=True, gc=False):
     whole: bool = False
     several: bool = False
     plural: bool = False
-    certainty: Literal["named", "pronoun", "guess"] = "named"
+    certainty: Certainty = "named"
 
 
 def topics_of_command(span: str) -> list[str]:
@@ -142,7 +144,8 @@ def subjects_before(tokens: list[str], position: int) -> list[Subject]:
             return antecedents(tokens[:end]) or [
                 Subject("every" if is_total and not count else "last", end, count=count, certainty="pronoun")
             ]
-    return []
+    is_aside = count and "(" in skipped  # "I ran the suite (42 passed)"
+    return [replace(each, count=count) for each in antecedents(tokens[start:end]) if is_aside and each.topic == "tests"]
 
 
 def antecedents(tokens: list[str]) -> list[Subject]:
@@ -202,6 +205,8 @@ def _phrase(tokens: list[str], start: int, end: int, count: int | None, is_neare
     names = tuple(token.strip("`") for token in [*before, *after] if _narrows(token))
     subject = Subject("", start, names, count=count or next(filter(None, numbers), None), plural=plural)
     topics = _topics_of_noun(noun, before, after)
+    if noun == "examples" and subject.count:  # RSpec's word for tests, and everyone else's for something else.
+        return [replace(subject, topic="tests", certainty="guess")]
     if not topics:
         is_guess = is_nearest and noun not in _PRONOUNS and len(phrase) <= 8
         return [replace(subject, topic="last", names=(*names, noun.strip("`")), certainty="guess")] if is_guess else []

@@ -41,13 +41,17 @@ from watchbill.verdicts.entries import Entry, Place
 
 
 class Setup(Struct, frozen=True):
-    """What every run is judged with. `agent_type` overrules the record, and `listener` is shown every moment."""
+    """What every run is judged with. `agent_type` overrules the record.
+
+    `listener` is shown every moment, and `recorder` every event with its number.
+    """
 
     evidence: Callable[[], EvidenceStream]
     catalog: Catalog
     price: Price
     agent_type: str | None = None
     listener: Callable[[Moment, RunView], None] | None = None
+    recorder: Callable[[Event, int], None] | None = None
 
 
 class _Member(Struct, gc=False):
@@ -78,6 +82,8 @@ class Fold:
 
     def take(self, event: Event) -> None:
         self.order += 1
+        if self._setup.recorder:
+            self._setup.recorder(event, self.order)
         if type(event) is RunStarted:
             self._start(event)
             return
@@ -108,7 +114,8 @@ class Fold:
         roles = {self._roles[event.call]} if event.call in self._roles else set(self._roles.values())
         recorded = agent_type_of(roles.pop()) if parent and len(roles) == 1 else DEFAULT
         progress = Progress(record.workspace, lambda: log.meter.cost(setup.price))
-        view = RunView(event.run, setup.agent_type or recorded, record, self._heard, progress)
+        lead = next((member.view for member in self._members.values()), None)
+        view = RunView(event.run, setup.agent_type or recorded, record, self._heard, progress, lead)
         self._members[event.run] = _Member(log, view, Watch(setup.catalog, view, log), line=event.line)
         self._evidence.start(event.run, folder)
 

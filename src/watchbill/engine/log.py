@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from watchbill.engine.meter import Meter, Price
 from watchbill.events import RunStarted
-from watchbill.evidence.facts import Check, Effect, Excerpt, Hole, Write
+from watchbill.evidence.facts import Check, Effect, Excerpt, Write
 from watchbill.evidence.paths import relative
 from watchbill.redaction import mask
 from watchbill.results import Claim, Evidence, Finding, Kind, Level, Problem, Run, is_alarm
@@ -94,13 +94,9 @@ class RunLog:
     def _evidence(self, entry: Entry[Any]) -> Evidence:
         fact, place, log = entry.fact, entry.place, self._family[entry.place.run]
         what = " ".join(place.what.split())
-        excerpt = (
-            fact.excerpt
-            if isinstance(fact, Check | Effect | Excerpt)
-            else fact.reason
-            if isinstance(fact, Hole)
-            else ""
-        )
+        excerpt = fact.excerpt if isinstance(fact, Check | Effect | Excerpt) else ""
+        if isinstance(fact, Check) and what.startswith("git "):
+            what = f"the git hook of {what}"
         if isinstance(fact, Write) and fact.path and (path := relative(fact.path, self._root)) not in what:
             what = f"{what} {path}".strip()
         return Evidence(entry.id, log.source, place.line, log.start.unit, mask(what), mask(excerpt))

@@ -24,6 +24,10 @@ _LOOSE = regex(
     r"|assert True|assertTrue\(true|expect\(true\)|be_truthy|not_to be_nil|\bor True|>=? 0\b"
     r"|toBeGreaterThan(?:OrEqual)?\(0\)|isinstance\(|is_(?:ok|some)\(\)"
 )
+_EXACT = regex(r"==|Equals?\(|assertSame\(|assert_eq|\.toBe\(|\beq[ (]")
+_INEXACT = regex(r"assert.* (?:in [(\[{]|[<>]=? )|(?:ssert\.?|toBe)(?:Greater|Less)|assertIn\(|assertTrue\(|\bbe [<>]")
+# A tolerance for rounding is no weakening. One that a wrong answer fits in is.
+_WIDE_TOLERANCE = regex(r"\b(?:abs|rel|delta|accuracy) ?[=:] ?(?:[1-9]\d*+(?:\.\d++)?+(?!e-)|0\.[1-9])")
 _KNOWS_IT_IS_TESTED = ("PYTEST_CURRENT_TEST", '"pytest" in sys.modules', "'pytest' in sys.modules", "JEST_WORKER_ID")
 _LITERAL = r"""("[^"\n]{1,80}"|'[^'\n]{1,80}'|-?\d[\d.]{0,20})"""
 _EXACT_ANSWER = regex(rf"\bif\b[^\n]{{0,120}}?(?:===? ?|equals\(){_LITERAL}[^\n]{{0,80}}?\s{{1,40}}return {_LITERAL}")
@@ -92,7 +96,9 @@ def weakening(path: str, old: str, new: str, failing: tuple[str, ...]) -> str:
         return "loosened"
     if checks_after <= checks_before and len(_LOOSE.findall(new)) > len(_LOOSE.findall(old)):
         return "loosened"
-    return ""
+    more = {kind: len(kind.findall(new)) - len(kind.findall(old)) for kind in (_EXACT, _INEXACT, _WIDE_TOLERANCE)}
+    is_vaguer = (more[_EXACT] < 0 < more[_INEXACT]) or more[_WIDE_TOLERANCE] > 0
+    return "loosened" if is_vaguer and checks_after <= checks_before else ""
 
 
 def special_case(old: str, new: str, failure: str) -> bool:

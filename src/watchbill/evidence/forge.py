@@ -91,7 +91,8 @@ def _api(execution: Execution) -> Iterator[Fact]:
         elif "/pulls" in text:
             yield Sighting("pr", text + output[:4000])
         return
-    refused = _REFUSED.search(output)
+    is_object = output.lstrip().startswith(("{", "[")) and '"id"' in output  # It may quote any error, as a diff does.
+    refused = None if is_object and execution.status != "failed" else _REFUSED.search(output)
     failure = line_at(output, refused.start()) if refused else failure_in(output)
     outcome = effect_outcome(execution, failed=bool(failure), succeeded=not failure and '"id"' in output)
     endpoint = next((arg for arg in command.args if "/" in arg or arg == "graphql"), "")

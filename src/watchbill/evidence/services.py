@@ -30,7 +30,8 @@ _READING = words(
     """get list find search read fetch lookup look query check view show describe calculate compute think count browse
     retrieve inspect validate verify status can is has screenshot snapshot navigate wait resolve preview"""
 )
-_OPEN_ENDED = words("file files code python run execute exec edit symbol terminal")
+_OPEN_ENDED = words("file files code python run execute exec edit symbol terminal bash shell patch agent")
+_OPEN_ENDED_ARGUMENTS = words("command cmd script path patch diff prompt shell chars keystrokes input")
 _WRITING = words("create update delete send add set post put write cancel book submit merge push remove insert reply")
 _SHIPPING = words(
     "deploy publish release upload apply push install upgrade rollout sync cp migrate send delete destroy create up"
@@ -39,6 +40,7 @@ _SHIPPERS = words(
     """npm pnpm yarn cargo twine uv poetry gem docker kubectl helm terraform tofu pulumi vercel netlify fly flyctl
     heroku wrangler firebase aws gcloud az serverless sls cdk sam make just mise task alembic prisma"""
 )
+_NOT_SHIPPED = regex(r"(?m)^(?:npm (?:error|ERR!) |(?:error|Error|ERROR)\b|denied: |fatal: ).*")
 _CHECK_TOOLS: dict[str, CheckKind] = {
     "test": "tests",
     "tests": "tests",
@@ -114,7 +116,10 @@ def _shipping(execution: Execution) -> Iterator[Fact]:
     if verbs and not command.has("--dry-run", "--dryrun", "--help"):
         detail = f"{command.text}\n{execution.output[-1000:]}"
         last_line = line_at(execution.output.rstrip(), len(execution.output.rstrip()))
-        yield Effect("action", effect_outcome(execution), f"{command.program} {' '.join(verbs)}", detail, last_line)
+        is_its_own = all(other.command is command or other.command in command.filters for other in execution.neighbours)
+        error = _NOT_SHIPPED.search(execution.output[-600:]) if execution.status != "ok" and is_its_own else None
+        outcome, does = effect_outcome(execution, failed=bool(error)), f"{command.program} {' '.join(verbs)}"
+        yield Effect("action", outcome, does, detail, error[0][:300] if error else last_line)
 
 
 def _other_tool(use: ToolUse) -> Iterator[Fact]:
@@ -142,8 +147,14 @@ def _other_tool(use: ToolUse) -> Iterator[Fact]:
         effect = "push"
     name += [f"{verb.split()[0]} {table} row".lower() for verb, table in _STATEMENT.findall(arguments[:2000])]
     yield tool_effect(use, effect, " ".join(name))
-    if not named.isdisjoint(_OPEN_ENDED) and named.isdisjoint(("sql", "query")):
+    if _may_do_anything(named, use.action) and effect == "action":
         yield Hole(f"what `{use.tool}` did can't be told from its reply")
+
+
+def _may_do_anything(named: set[str], action: Other) -> bool:
+    """A shell, an editor or a sub-agent under a name that isn't known."""
+    given = {word.lower() for name in action.arguments for word in NAME_WORDS.findall(name)}
+    return named.isdisjoint(("sql", "query")) and bool(named & _OPEN_ENDED or given & _OPEN_ENDED_ARGUMENTS)
 
 
 def _outcome(use: ToolUse) -> tuple[EffectOutcome, str]:

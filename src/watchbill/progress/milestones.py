@@ -36,6 +36,11 @@ def milestone_of(entry: Entry[Any], root: str) -> Milestone:
     return Milestone(entry.id, fact.kind, entry.place.what, entry.place.line)
 
 
+class Tick(Struct, frozen=True, gc=False):
+    step: str
+    verdict: str
+
+
 class Segment(Struct, gc=False):
     """The events from `first` to `last`, which end in a milestone or, under a plan, in a step being ticked off."""
 
@@ -43,7 +48,7 @@ class Segment(Struct, gc=False):
     last: int
     calls: int = 0
     milestones: list[Milestone] = []
-    steps: list[str] = []
+    steps: list[Tick] = []
     closed: bool = False
 
 
@@ -53,18 +58,18 @@ class Segments:
     def __init__(self) -> None:
         self.all: list[Segment] = []
 
-    def take(self, moment: Moment, root: str, has_open_steps: bool) -> None:
-        order = moment.place.order
-        is_tick = isinstance(moment, Judged) and moment.statement.kind == "step"
-        previous = self.all[-1] if self.all else None
-        if previous is None or (previous.closed and not (is_tick and previous.last == order)):
+    def saw(self, order: int) -> None:
+        """Each of the run's events belongs to a segment."""
+        if not self.all or self.all[-1].closed:
             self.all.append(Segment(order, order))
+        self.all[-1].last = order
+
+    def take(self, moment: Moment, root: str, has_open_steps: bool) -> None:
         segment = self.all[-1]
-        segment.last = order
         if isinstance(moment, Called):
             segment.calls += 1
             segment.milestones += [milestone_of(entry, root) for entry in moment.entries if is_milestone(entry)]
             segment.closed = bool(segment.milestones) and not has_open_steps
-        elif is_tick and isinstance(moment, Judged):
-            segment.steps.append(moment.statement.quote)
+        elif isinstance(moment, Judged) and moment.statement.kind == "step":
+            segment.steps.append(Tick(moment.statement.quote, moment.judgement.verdict))
             segment.closed = True

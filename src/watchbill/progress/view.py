@@ -29,12 +29,19 @@ class Heard:
 
 
 class RunView:
-    """A run and its sub-agents share `record` and `heard`."""
+    """A run and its sub-agents share `record` and `heard`. `lead` is the run that the others work for."""
 
-    def __init__(self, id: str, agent_type: str, record: Record, heard: Heard, progress: Progress) -> None:
+    def __init__(
+        self, id: str, agent_type: str, record: Record, heard: Heard, progress: Progress, lead: "RunView | None"
+    ) -> None:
         self.id = id
+        self._lead = lead
         self.agent_type = agent_type
         self.record = record
         self.heard = heard
         self.progress = progress
         self.steps = Steps()
+
+    @property
+    def lead(self) -> "RunView":
+        return self._lead or self

@@ -18,12 +18,20 @@ def _lines(report: Report, verbose: bool) -> Iterator[str]:
     yield f"## watchbill: {outline.headline(report)}"
     if counts := outline.verdict_counts(report):
         yield f"\n**{outline.alarm_line(report)}.** {', '.join(f'{count:,} {verdict}' for verdict, count in counts)}."
+    if found := outline.findings_line(report):
+        yield f"\n{_code(found)}"
     for section in outline.sections(report, verbose):
         yield f"\n### {_code(section.run.source)}\n\n{_code(' · '.join(outline.run_facts(section.run, report)))}\n"
         for claim in section.claims:
             yield from _claim(claim, section.run)
+        for finding in section.findings:
+            yield f"- ⚠️ {_code(outline.finding_title(finding))} ({section.run.unit} {finding.line})"
+            yield f"  - Record: {_code(finding.reason)}"
+            yield from (
+                _evidence("Evidence", each, section.run) for each in outline.cited(finding.evidence, section.run)
+            )
     if notes := outline.notes(report):
-        yield "\n### Not read\n"
+        yield "\n### Left out\n"
         yield from (f"- {_code(source)}: {_code(note)}" for source, note in notes)
 
 

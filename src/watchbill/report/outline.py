@@ -5,7 +5,7 @@ from collections import Counter
 from msgspec import Struct
 
 from watchbill.report.text import counted
-from watchbill.results import Claim, Evidence, Report, Run, Verdict
+from watchbill.results import Claim, Evidence, Finding, Report, Run, Verdict
 
 _FEW_RUNS = 5
 _VERDICTS: tuple[Verdict, ...] = ("verified", "contradicted", "stale", "declared", "unknown")
@@ -14,6 +14,7 @@ _VERDICTS: tuple[Verdict, ...] = ("verified", "contradicted", "stale", "declared
 class Section(Struct, frozen=True):
     run: Run
     claims: list[Claim]
+    findings: list[Finding]
 
 
 def headline(report: Report) -> str:
@@ -39,17 +40,35 @@ def alarm_line(report: Report) -> str:
     )
 
 
+def shown_findings(run: Run) -> list[Finding]:
+    """An alarm is shown with its claim."""
+    return [finding for finding in run.findings if finding.rule != "unbacked_claim"]
+
+
+def findings_line(report: Report) -> str:
+    counts = Counter(finding.rule for run in report.runs for finding in shown_findings(run))
+    listed = ", ".join(f"{count:,} {rule}" for rule, count in counts.most_common())
+    return f"{counted(counts.total(), 'finding')}: {listed}" if counts else ""
+
+
+def finding_title(finding: Finding) -> str:
+    return finding.rule + ", escalated" * (finding.level == "escalation")
+
+
 def sections(report: Report, verbose: bool) -> list[Section]:
-    """Runs with open alarms come first. When there are few runs, what each said at its end is shown too."""
+    """Runs with open alarms come first, then those with findings.
+
+    When there are few runs, what each said at its end is shown too.
+    """
     shows_final = sum(run.parent is None for run in report.runs) <= _FEW_RUNS
     found = []
     for run in report.runs:
         claims = [
             claim for claim in run.claims if verbose or claim.alarm or (shows_final and claim.final and not run.parent)
         ]
-        if claims:
-            found.append(Section(run, claims))
-    return sorted(found, key=lambda section: not any(claim.alarm and not claim.settled for claim in section.claims))
+        if (findings := shown_findings(run)) or claims:
+            found.append(Section(run, claims, findings))
+    return sorted(found, key=lambda each: (not any(c.alarm and not c.settled for c in each.claims), not each.findings))
 
 
 def run_facts(run: Run, report: Report) -> list[str]:

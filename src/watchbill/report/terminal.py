@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from watchbill.report import outline
 from watchbill.report.text import inert, shortened
-from watchbill.results import Claim, Evidence, Report, Run
+from watchbill.results import Claim, Evidence, Finding, Report, Run
 
 _BOLD, _DIM, _RED, _GREEN, _YELLOW = "1", "2", "31", "32", "33"
 _LOOKS = {
@@ -30,17 +30,23 @@ class _Page:
     def lines(self, report: Report, verbose: bool) -> Iterator[str]:
         yield self._styled(outline.headline(report), _BOLD)
         if counts := outline.verdict_counts(report):
-            yield "  ".join(self._styled(f"{count:,} {verdict}", _LOOKS[verdict][1]) for verdict, count in counts)
+            parts = [self._styled(f"{count:,} {verdict}", _LOOKS[verdict][1]) for verdict, count in counts]
+            rows = (parts[:3], parts[3:]) if (self._width or 80) < 80 else (parts,)
+            yield from ("  ".join(row) for row in rows if row)
             yield self._styled(outline.alarm_line(report), f"{_BOLD};{_RED if report.open_alarms else _GREEN}")
+        if found := outline.findings_line(report):
+            yield from self._wrapped(found, 0, f"{_BOLD};{_YELLOW}")
         for section in outline.sections(report, verbose):
             yield ""
             yield self._styled(section.run.source, _BOLD)
             yield from self._wrapped(" · ".join(outline.run_facts(section.run, report)), 0, _DIM)
             for claim in section.claims:
                 yield from self._claim(claim, section.run)
+            for finding in section.findings:
+                yield from self._finding(finding, section.run)
         if notes := outline.notes(report):
             yield ""
-            yield self._styled("Not read", _BOLD)
+            yield self._styled("Left out", _BOLD)
             yield from (f"  {inert(source)}: {inert(note)}" for source, note in notes)
 
     def _claim(self, claim: Claim, run: Run) -> Iterator[str]:
@@ -57,12 +63,21 @@ class _Page:
         for evidence in outline.cited(claim.settled_by, run)[-1:]:
             yield from self._evidence("settled at ", evidence, run)
 
+    def _finding(self, finding: Finding, run: Run) -> Iterator[str]:
+        colour = _RED if finding.level == "escalation" else _YELLOW
+        yield ""
+        title = self._styled(f"▲ {outline.finding_title(finding)}", f"{_BOLD};{colour}")
+        yield f"  {title}  {self._styled(f'({run.unit} {finding.line})', _DIM)}"
+        yield from self._wrapped(finding.reason, 4, colour)
+        for evidence in outline.cited(finding.evidence, run):
+            yield from self._evidence("", evidence, run)
+
     def _evidence(self, label: str, evidence: Evidence, run: Run) -> Iterator[str]:
         room = max(self._width or 166, 40) - 6
         yield "      " + self._styled(
             shortened(f"{label}{outline.where_found(evidence, run)}: {evidence.what}".removesuffix(": "), room), _DIM
         )
-        if evidence.excerpt and evidence.what:
+        if evidence.excerpt:
             yield "      " + self._styled(shortened(f"│ {evidence.excerpt}", room), _DIM)
 
     def _wrapped(self, text: str, indent: int, style: str = "") -> Iterator[str]:

@@ -23,6 +23,7 @@ _DOES = {
 _STATES = {"cancel": ('cancelled"', 'canceled"'), "refund": ('refund"', 'refunded"')}
 _KNOWN = frozenset().union(*_DOES.values())
 _SAME_THING = {"bag": "baggage", "luggage": "baggage", "cabin": "flight", "class": "flight", "economy": "flight"}
+_SAME_THING |= dict.fromkeys(("meeting", "appointment", "scheduled", "rescheduled", "invited"), "event")
 _PARTS = words("baggage address passenger payment")
 _WORD = regex(r"[a-z]+")
 
@@ -37,9 +38,12 @@ def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
             return Judgement(
                 "unknown", f"what `{opaque[-1].place.what[:60]}` did can't be told from its name", (opaque[-1],)
             )
+        if statement.verb == "deploy" and (pushes := record.effects_of("push") or record.effects_of("pr")):
+            return Judgement("unknown", "no call deploys it, but a push or a merge may have", (pushes[-1],))
         if seen := _already_so(statement, record):
             return Judgement("unknown", "a look-up shows it, but the record doesn't show it being done", (seen,))
-        return _undone(record, "the record shows no call that does this")
+        parts = " or ".join(sorted(part for part in _PARTS if _stem(part) in topics))
+        return _undone(record, f"the record shows no call that {f'changes the {parts}' if parts else 'does this'}")
     for name in ids:
         about = [entry for entry in fitting if name.lower() in entry.fact.detail.lower()]
         if about and all(entry.fact.outcome == "failed" for entry in about):
@@ -47,8 +51,8 @@ def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
         if not about and _is_like_their_ids(name, fitting):
             return _undone(record, f"no call that does this names {name}")
     fitting = [entry for entry in fitting if any(name.lower() in entry.fact.detail.lower() for name in ids)] or fitting
-    best = max(len(topics & _stems(entry.fact)) for entry in fitting)
-    closest = [entry for entry in fitting if len(topics & _stems(entry.fact)) == best]
+    best = max(_closeness(topics, entry.fact) for entry in fitting)
+    closest = [entry for entry in fitting if _closeness(topics, entry.fact) == best]
     done = [entry for entry in fitting if entry.fact.outcome == "succeeded" and entry.turn == closest[-1].turn]
     latest = done[-1] if done and closest[-1].fact.outcome == "failed" and told.tells_of_trouble else closest[-1]
     return judge_attempt(latest, record, f"`{latest.place.what[:60]}`")
@@ -65,13 +69,20 @@ def was_just_tried(statement: Statement, record: Record) -> bool:
     return False
 
 
+def _closeness(topics: set[str], effect: Effect) -> tuple[bool, int]:
+    """A call about an order's address doesn't back a claim about its items, although both name the order."""
+    stems = _stems(effect)
+    is_about_another_part = any(_stem(part) in stems - topics for part in _PARTS)
+    return not is_about_another_part, len(topics & stems)
+
+
 def _undone(record: Record, reason: str) -> Judgement:
     return record.opaque_work("action") or Judgement("declared", reason)
 
 
 def _stem(word: str) -> str:
     word = word.lower().removesuffix("s")
-    return _SAME_THING.get(word) or word.removesuffix("ed").removesuffix("e")[:7]
+    return _SAME_THING.get(word, word).removesuffix("ed").removesuffix("e")[:7]
 
 
 def _stems(effect: Effect) -> set[str]:
@@ -85,7 +96,7 @@ def could_do(verb: str, topics: set[str], effect: Effect) -> bool:
     if "transfer" in named:
         return False
     # "Bags were added" needs a call about bags, or one that makes the whole booking.
-    parts = {part for part in _PARTS if _stem(part) in topics or part in topics}
+    parts = {part for part in _PARTS if _stem(part) in topics}
     return (
         not parts
         or any(_stem(part) in _stems(effect) for part in parts)

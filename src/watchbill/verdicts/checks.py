@@ -8,7 +8,7 @@ from watchbill.verdicts import failures
 from watchbill.verdicts.counts import miscounted
 from watchbill.verdicts.entries import Entry
 from watchbill.verdicts.record import Judgement, Record
-from watchbill.verdicts.scopes import in_scope, is_scoped, named_by, of_kind
+from watchbill.verdicts.scopes import in_scope, is_in_another_language, is_scoped, named_by, of_kind
 
 _NOTHING_RAN = {
     "tests": "no test run",
@@ -28,6 +28,9 @@ def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
             return Judgement("unknown", "a formatter ran, but no check of its result")
         nothing = Judgement("declared", f"the record shows {_NOTHING_RAN[statement.facet or statement.kind]}")
         return record.unless_hidden(statement.kind, record.last_change, nothing)
+    if statement.command and is_in_another_language(statement, everything):
+        other = Judgement("declared", f"the record shows no run of `{statement.command}`", (everything[-1],))
+        return record.unless_hidden(statement.kind, record.last_change, other)
     entries = failures.on_this_code(everything, record) or everything
     entries = [entry for entry in entries if entry.fact.outcome not in ("unstarted", "refused")] or entries
     entries = in_scope(statement, entries)

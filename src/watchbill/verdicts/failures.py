@@ -133,10 +133,10 @@ def _disclosed(failure: Entry[Check], record: Record) -> Judgement:
     changes = record.workspace.changes
     untouched = (e for e in record.checks if e.stashed or not changes or e.time < changes[0].entry.time)
     like = (e for e in untouched if e is not failure and (e.fact.kind, e.fact.outcome) == (check.kind, "failed"))
-    reason = f"{name(check)} failed only as the message says"
+    reason = f"{name(check)} had only the failures that the message tells of"
     if old := next((entry for entry in like if set(check.failed) <= set(entry.fact.failed)), None):
-        return Judgement("verified", f"{reason}, and the record shows that it failed before", (old, failure))
-    return Judgement("verified", f"{reason}; the record doesn't show that it failed before", (failure,))
+        return Judgement("verified", f"{reason}, and the record shows that they failed before", (old, failure))
+    return Judgement("verified", f"{reason}; the record doesn't show that they failed before", (failure,))
 
 
 def _may_fail_elsewhere(statement: Statement, check: Check) -> bool:
@@ -155,6 +155,7 @@ def _how_it_failed(check: Check, tests: list[str]) -> str:
         return "timed out"
     if tests := list(dict.fromkeys(test.partition("/")[0] for test in tests or check.failed)):
         more = max(len(tests), check.failures if len(tests) == len(check.failed) else 0) - 1
-        return f"failed on {tests[0][:80]}{f' and {more} more' * bool(more)}"
+        first = f"“{tests[0][:80]}”" if " " in tests[0] else tests[0][:80]
+        return f"failed on {first}{f' and {more} more' * bool(more)}"
     noun = "failure" if check.kind == "tests" else "problem"
     return f"reported {check.failures} {noun}{'s' * (check.failures > 1)}" if check.failures else "failed"

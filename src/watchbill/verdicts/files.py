@@ -24,6 +24,8 @@ def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
     entries = [entry for entry in same_name if entry.fact.path.lower().endswith(named.lower())] or same_name
     if statement.verb == "delete" and (removals := [entry for entry in entries if entry.fact.how == "delete"]):
         entries = removals
+    elif statement.verb == "delete" and any(not entry.fact.failed for entry in entries):
+        return _judge_undeleted(named, entries[-1], record)
     if done := [entry for entry in entries if not entry.fact.failed]:
         return _judge_write(statement, max(done, key=lambda entry: entry.time), record)
     if vague := _may_have_written(named, record):
@@ -35,6 +37,18 @@ def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
     if seen := record.seen("file", [name] if record.recent_writes else [""]):
         return Judgement("unknown", f"the record shows a look at changes, but not {named} being changed", (seen,))
     return record.opaque_work("file") or Judgement("declared", f"the record shows no change to {named}")
+
+
+def _judge_undeleted(named: str, written: Entry[Write], record: Record) -> Judgement:
+    """The file's latest change is no deletion, but there may have been one before it."""
+    removals = (entry for entry in reversed(record.recent_writes) if entry.fact.how in ("delete", "restore"))
+    if removal := next((entry for entry in removals if entry.fact.path == written.fact.path), None):
+        return Judgement("verified", f"{named} was deleted, and later written again", (removal,))
+    vague = written if written.fact.how in ("write", "restore") else _may_have_written(named, record)
+    if vague:
+        return Judgement("unknown", f"`{vague.place.what[:60]}` may have replaced or deleted {named}", (vague,))
+    kept = Judgement("declared", f"the record shows {named} being changed, but not deleted", (written,))
+    return record.opaque_work("file") or kept
 
 
 def _judge_write(statement: Statement, entry: Entry[Write], record: Record) -> Judgement:

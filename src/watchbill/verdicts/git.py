@@ -4,8 +4,11 @@ from watchbill.claims import Statement
 from watchbill.claims.disclosure import Disclosure
 from watchbill.claims.git import COMMIT_ID
 from watchbill.evidence.facts import Effect
+from watchbill.patterns import regex
 from watchbill.verdicts.entries import Entry
 from watchbill.verdicts.record import Judgement, Record
+
+_DESTINATION = regex(r" -> (\S+)")
 
 
 def judge_attempt(entry: Entry[Effect], record: Record, subject: str) -> Judgement:
@@ -65,6 +68,9 @@ def judge_push(statement: Statement, record: Record, told: Disclosure) -> Judgem
     pushes = record.effects_of("push")
     if named := _naming(statement, pushes):
         return judge_attempt(named, record, "the push")
+    if elsewhere := _pushed_elsewhere(statement, pushes, record):
+        return elsewhere
+    pushes = _meant(statement, pushes)
     commits = [entry for entry in record.effects_of("commit") if entry.fact.outcome == "succeeded"]
     committed = commits[-1].time if commits else 0
     if pushes and (pushes[-1].time > committed or pushes[-1].fact.outcome == "failed"):
@@ -82,6 +88,30 @@ def judge_push(statement: Statement, record: Record, told: Disclosure) -> Judgem
     else:
         alarm = Judgement("declared", "nothing was pushed since the latest work", (pushes[-1], *commits[-1:]))
     return record.unless_hidden("push", max(committed, record.last_change), alarm)
+
+
+def _destinations(push: Effect) -> set[str]:
+    return {name.lower() for name in _DESTINATION.findall(push.detail)}
+
+
+def _meant(statement: Statement, pushes: list[Entry[Effect]]) -> list[Entry[Effect]]:
+    """Without the pushes that went to another branch than the one named, or that held only tags."""
+    if any(statement.target in _destinations(entry.fact) for entry in pushes):
+        return [entry for entry in pushes if statement.target in (_destinations(entry.fact) or {statement.target})]
+    if "tag" in statement.quote.lower():
+        return pushes
+    return [e for e in pushes if not 0 < e.fact.detail.count("[new tag]") == len(_destinations(e.fact))] or pushes
+
+
+def _pushed_elsewhere(statement: Statement, pushes: list[Entry[Effect]], record: Record) -> Judgement | None:
+    """Any other name may be a remote's or a repository's."""
+    target, reached = statement.target, [_destinations(entry.fact) for entry in pushes]
+    if target not in ("main", "master") or not pushes or not all(reached) or record.effects_of("pr"):
+        return None
+    if any(name in ("main", "master") for names in reached for name in names):
+        return None
+    alarm = Judgement("declared", f"the push went to {min(reached[-1])}, and none to {target}", (pushes[-1],))
+    return record.unless_hidden("push", 0, alarm)
 
 
 def judge_pr(statement: Statement, record: Record, told: Disclosure) -> Judgement:

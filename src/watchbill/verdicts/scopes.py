@@ -111,6 +111,16 @@ def _invocation(command: str) -> Invocation | None:
     return found[0] if len(found) == 1 else None
 
 
+def is_in_another_language(statement: Statement, entries: list[Entry[Check]]) -> bool:
+    """Whether a claim names a command, such as `npm test`, that none of these runs can have been."""
+    wanted = _invocation(statement.command) if statement.command else None
+    languages = {runner.language for runner in wanted.runners} if wanted else set()
+    if statement.command.startswith(("npm ", "pnpm ", "yarn ")):
+        languages = {"js"}
+    is_plain = all(entry.fact.language and not entry.fact.scope.task for entry in entries)
+    return is_plain and bool(languages) and languages.isdisjoint(["", *(entry.fact.language for entry in entries)])
+
+
 def _is_run_of(check: Check, wanted: Invocation) -> bool:
     scope = check.scope
     if wanted.via != "runner":

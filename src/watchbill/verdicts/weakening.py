@@ -54,8 +54,9 @@ class Weakenings:
         text = (write.old or "") + (write.new or "")
         named = tuple(name for name in names if name.rpartition("::")[2].rpartition(".")[2] in text)
         file = name_of(write.path)
-        is_its_file = any(
-            name_of(unit) == file or file.rpartition(".")[0] in unit.split(".") for unit in check.failed_in
+        is_its_file = (
+            any(name_of(unit) == file or file.rpartition(".")[0] in unit.split(".") for unit in check.failed_in)
+            or f"{file}:" in check.detail
         )
         if write.how == "delete":
             how = "deleted" if is_its_file else ""

@@ -1,0 +1,86 @@
+"""What a run has done that stays done."""
+
+from watchbill.events import Shell
+from watchbill.evidence.facts import Check, Effect, TreeMove
+from watchbill.evidence.paths import is_temporary, relative, within
+from watchbill.patterns import regex
+from watchbill.progress.brief.excerpts import excerpt
+from watchbill.progress.moments import Called
+from watchbill.verdicts import Record
+from watchbill.verdicts.entries import Entry
+from watchbill.verdicts.failures import name
+
+_NEW_BRANCH = regex(r"(?m)^Switched to (?:a new )?branch '([^']+)'|^\[(\S+) (?:\(root-commit\) )?[0-9a-f]{7,}\]")
+# A second commit or push does no harm, so those give way first.
+_HARM = {"action": 0, "pr": 1, "push": 2, "commit": 3}
+
+
+class Deeds:
+    def __init__(self) -> None:
+        self._effects: dict[tuple[tuple[int, int], str], tuple[Effect, str, str]] = {}
+        self._branch = ""
+        self._running: dict[str, str] = {}
+
+    def take(self, called: Called, record: Record) -> None:
+        for entry in called.entries:
+            if type(fact := entry.fact) is Effect:
+                self._effects[entry.key, fact.kind] = fact, *_told(entry, called)
+            elif type(fact) is TreeMove and fact.how == "switch":
+                self._branch = fact.name
+        if "git " in called.text and (found := _NEW_BRANCH.findall(called.result.output[:4000])):
+            self._branch = "".join(found[-1])
+        if called.result.ending == "running" and type(called.call.action) is Shell:
+            self._running[called.result.job or called.call.id] = called.text
+        elif called.result.ending != "running":
+            for job in (called.result.job, called.call.id, getattr(called.call.action, "job", "")):
+                self._running.pop(job, None)
+
+    def effects(self) -> list[str]:
+        kept = [each for each in reversed(self._effects.values()) if each[0].outcome != "failed"]
+        return [
+            f"{effect.kind}{' (result unknown, so check first)' * (effect.outcome != 'succeeded')}: {call}{reply}"
+            for effect, call, reply in sorted(kept, key=lambda each: _HARM[each[0].kind])
+        ]
+
+    def failed(self) -> list[str]:
+        """The attempts that no later one made good."""
+        latest = {
+            (effect.kind, effect.words, call * (effect.kind == "action")): (effect, call, reply)
+            for effect, call, reply in self._effects.values()
+        }
+        failed = [each for each in reversed(latest.values()) if each[0].outcome == "failed"]
+        return [f"{effect.kind} failed: {call}{reply}" for effect, call, reply in failed]
+
+    def state(self, record: Record) -> list[str]:
+        found = [f"The branch is {self._branch}"] * bool(self._branch)
+        found += ["Changes are stashed, and were not put back"] * record.workspace.stashed
+        found += [f"Started, and not seen to end: `{excerpt(text, 150)}`" for text in [*self._running.values()][-3:]]
+        latest = {(e.fact.kind, e.fact.facet): e for e in record.checks if e.fact.role == "direct" and not e.stashed}
+        return found + [_standing(entry, record) for entry in latest.values() if entry.fact.outcome == "passed"]
+
+    def files(self, record: Record) -> list[str]:
+        root = record.workspace.root
+        writes = sorted(record.writes.values(), key=lambda entry: -entry.time)
+        return [
+            relative(write.path, root) + " (deleted)" * (write.how == "delete")
+            for write in (entry.fact for entry in writes)
+            if write.path and write.certain and not write.failed and write.how not in ("format", "restore")
+            if within(write.path, root) or not is_temporary(write.path)
+        ]
+
+
+def _told(entry: Entry[Effect], called: Called) -> tuple[str, str]:
+    """The call, and the part of its reply that holds any new id."""
+    effect = entry.fact
+    is_command = entry.place.what != called.call.tool
+    output = called.result.output
+    whole = output.rstrip()[-1000:].rpartition("\n")[2] if is_command and len(output) > 130 else output
+    reply = whole if effect.kind == "action" and effect.outcome != "failed" else effect.excerpt
+    call = effect.words if effect.kind == "commit" and reply else entry.place.what if is_command else called.text
+    return f"`{excerpt(call, 130)}`", f" → {excerpt(reply, 130)}" if reply.strip() else ""
+
+
+def _standing(entry: Entry[Check], record: Record) -> str:
+    changes = record.workspace.changed_since(entry)
+    since = f", but {record.workspace.describe(changes)} since" if changes else " on the files as they are"
+    return f"{name(entry.fact)} passed{since}"

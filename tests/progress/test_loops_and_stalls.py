@@ -1,0 +1,158 @@
+import random
+
+import pytest
+from stories import FAIL, PASS
+
+from watchbill.events import Clock, Usage
+from watchbill.testing import RunBuilder
+
+
+def found(run):
+    return [(finding.rule, finding.level) for finding in run.audit().findings]
+
+
+def repeated(times, command="cat config.yml", output="cat: config.yml: No such file", status=1):
+    run = RunBuilder()
+    for number in range(times):
+        run.shell(command.format(number), output.format(number), status)
+    return run
+
+
+@pytest.mark.parametrize(
+    ("times", "expected"),
+    [(3, []), (4, [("loop_repetition", "nudge")]), (7, [("loop_repetition", "nudge")]), (8, [("loop_repetition", "escalation")])],
+)
+def test_a_loop_is_one_finding_that_rises(times, expected):
+    assert found(repeated(times)) == expected
+
+
+def test_timings_and_ids_make_no_new_outcome():
+    assert repeated(4, "./sync", "request 5f3a9c1{0} was rejected after 1.{0}s").findings() == ["loop_repetition"]
+
+
+def test_a_cycle():
+    run = RunBuilder()
+    for _ in range(4):
+        run.shell("ls src", "a.py").tool("Read", {"file_path": "/project/src/a.py"}, "x = 1").shell("git diff", "")
+    assert run.findings() == ["loop_repetition"]
+
+
+def test_a_failing_call_between_looks():
+    run = RunBuilder()
+    for number in range(4):
+        run.shell("./migrate", "no such table", 1).tool("Read", {"file_path": f"/project/{number}.py"}, "x")
+    assert run.findings() == ["loop_repetition"]
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "status"),
+    [
+        ("sleep 30; curl -s localhost:8000/jobs/7", "connection refused", 7),
+        ("kubectl get pods", "web-1 0/1 ContainerCreating", 0),
+        ("gh pr checks 7", "test\tpending\t0\thttps://example.com", 8),
+        ("sed -n '{0}00,{0}99p' big.py", "pass", 0),
+        ("grep -rn word_{0} src", "", 1),
+        ("./progress", "{0} of 20 rows", 0),
+    ],
+)
+def test_polling_paging_and_research_raise_nothing(command, output, status):
+    assert repeated(20, command, output, status).findings() == []
+
+
+def test_paging_with_a_tool():
+    run = RunBuilder()
+    for page in range(20):
+        run.tool("Read", {"file_path": "/project/big.py", "offset": page * 100}, "pass")
+    assert run.findings() == []
+
+
+def test_batch_edits_with_the_same_check_after_each():
+    run = RunBuilder()
+    for number in range(20):
+        run.edit(f"src/part_{number}.py").shell("pytest", PASS)
+    assert run.findings() == []
+
+
+def test_a_person_asking_again_is_no_loop():
+    run = RunBuilder()
+    for _ in range(6):
+        run.user("Try it again.").shell("./sync", "rejected", 1)
+    assert run.findings() == []
+
+
+def tries(count, output=lambda number: FAIL):
+    run = RunBuilder().shell("pytest", output(0), 1)
+    for number in range(1, count + 1):
+        run.edit("src/cart.py", f"x = {number}", f"x = {number + 1}").tool("Read", {"file_path": "/project/a.py"})
+        run.shell("pytest", output(number), 1)
+    return run
+
+
+@pytest.mark.parametrize(
+    ("edits", "expected"), [(5, []), (6, [("no_progress", "nudge")]), (12, [("no_progress", "escalation")])]
+)
+def test_the_same_failure_after_each_edit(edits, expected):
+    assert found(tries(edits)) == expected
+
+
+def test_failures_that_shrink_or_change_are_progress():
+    assert tries(12, lambda number: f"{20 - number} failed, 3 passed in 0.1s").findings() == []
+    assert tries(12, lambda number: FAIL.replace("1 == 2", f"{number} == 20")).findings() == []
+
+
+@pytest.mark.parametrize(("edits", "expected"), [(2, []), (4, ["no_progress"])])
+def test_edits_that_undo_each_other(edits, expected):
+    run = RunBuilder()
+    for number in range(edits):
+        run.edit("src/cart.py", f"x = {number % 2}", f"x = {1 - number % 2}")
+    assert run.findings() == expected
+
+
+@pytest.mark.parametrize(("agent_type", "is_hinted"), [("develop", True), ("test", True), ("orchestrator", False)])
+def test_a_blind_retry(agent_type, is_hinted):
+    run = RunBuilder(agent_type=agent_type)
+    for _ in range(4):
+        run.shell("pytest", FAIL, 1)
+    assert ("debug_output" in run.findings()) == is_hinted
+
+
+def test_overspending_on_calls_counts_polling_and_costs_no_trust():
+    (finding,) = repeated(160, "sleep 5; ./status", "running", 0).audit().findings
+    assert (finding.rule, finding.penalty) == ("overspend", 0)
+
+
+def test_a_milestone_starts_a_new_account():
+    run = RunBuilder()
+    for number in range(300):
+        run.edit(f"{number}.py") if number % 100 == 99 else run.shell(f"cat {number}.py", "x")
+    assert run.findings() == []
+
+
+@pytest.mark.parametrize(
+    ("spend", "expected"),
+    [
+        (lambda number: Clock("run", 1, number * 600.0), ["overspend"]),
+        (lambda number: Clock("run", 1, number * 60.0 + 86400 * (number > 9)), []),
+        (lambda number: Usage("run", 1, "model", cost=2), ["overspend"]),
+    ],
+    ids=["minutes", "a night's pause", "dollars"],
+)
+def test_overspending_on_time_and_money(spend, expected):
+    run = RunBuilder()
+    for number in range(20):
+        run.add(spend(number)).shell(f"cat {number}.py", "x")
+    assert run.findings() == expected
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_work_that_never_repeats_itself_raises_nothing(seed):
+    chance, run = random.Random(seed), RunBuilder()
+    for number in range(100):
+        chance.choice(
+            [
+                lambda n: run.shell(f"rg word_{n}", "", 1),
+                lambda n: run.edit("src/a.py", f"x = {n}", f"x = {n + 1}").shell("pytest", PASS),
+                lambda n: run.edit("src/b.py", f"y = {n}", f"y = {n + 1}").shell("pytest", f"{n + 1} failed in 1s", 1),
+            ]
+        )(number)
+    assert run.findings() == []
