@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from watchbill.progress.moments import Moment
 from watchbill.rules.observables import Observable, Populator
-from watchbill.rules.rule import AGENT_TYPES, Rule, RuleError
+from watchbill.rules.rule import AGENT_TYPES, Rule, RuleError, type_name, work_of
 
 Watches = dict[type[Moment], list[tuple[Observable, Populator, list[Rule]]]]
 
@@ -36,10 +36,15 @@ class Catalog:
         """The one filter, for both faces and the detectors."""
         return [rule for rule in self.rules.values() if rule.applies_to(agent_type, work)]
 
+    def reaching(self, agent_type: str) -> list[Rule]:
+        """The rules for a type, in any mode of work that its runs can have."""
+        works = {work_of(agent_type, on_code) for on_code in (True, False)}
+        return [rule for rule in self.rules.values() if any(rule.applies_to(agent_type, work) for work in works)]
+
     def require_type(self, agent_type: str) -> None:
         """A misspelt type would quietly drop the rules that are meant for it."""
         known = dict.fromkeys([*AGENT_TYPES, *(each for rule in self.rules.values() for each in rule.agent_types)])
-        if agent_type not in known:
+        if type_name(agent_type) not in known:
             raise RuleError(f"there is no agent type '{agent_type}'. Use one of: {', '.join(known)}")
 
     def watches(self, agent_type: str, work: str) -> Watches:

@@ -23,6 +23,7 @@ class _Table(Struct, omit_defaults=True):
     version: int | None = None
     agent_types: tuple[str, ...] | str | None = None
     scope: str | None = None
+    wording: tuple[tuple[str, ...], ...] | None = None
 
 
 _NEEDED = {"principle": "", "polarity": "prohibition", "agent_face": "", "checker_face": ""}
@@ -31,8 +32,9 @@ _NEEDED = {"principle": "", "polarity": "prohibition", "agent_face": "", "checke
 def tuned(rules: Iterable[Rule], tables: Mapping[str, Mapping[str, Any]]) -> Iterator[Rule]:
     known = set()
     for rule in rules:
-        known.add(rule.id)
-        yield from _from_table(rule.id, tables[rule.id], rule) if rule.id in tables else (rule,)
+        name = rule.id if rule.id in tables else rule.id.lower()  # A file's names are read in lower case.
+        known.add(name)
+        yield from _from_table(rule.id, tables[name], rule) if name in tables else (rule,)
     for name in [name for name in tables if name not in known]:
         if "principle" not in tables[name] and "agent_face" not in tables[name]:
             raise RuleError(
@@ -50,7 +52,7 @@ def _from_table(name: str, table: Mapping[str, Any], base: Rule | None) -> Itera
     for key, value in numbers.items():
         if base and key not in base.parameters:
             raise RuleError(f"rule '{name}' has no parameter '{key}'. It has: {', '.join(base.parameters)}")
-        if isinstance(value, str | list | dict):
+        if not base and isinstance(value, str | list | dict):
             raise RuleError(
                 f"rule '{name}' has no field '{key}'. Its fields are: {', '.join(_Table.__struct_fields__)}"
             )
@@ -59,8 +61,8 @@ def _from_table(name: str, table: Mapping[str, Any], base: Rule | None) -> Itera
     is_enabled, pattern = given.pop("enabled", True), given.pop("pattern", None)
     for key in {"polarity", "observable", "scope"} & given.keys():
         given[key] = given[key].strip().lower()
-    if types := given.get("agent_types"):
-        given["agent_types"] = tuple(each.strip().lower() for each in ([types] if isinstance(types, str) else types))
+    if pattern == "":
+        raise RuleError(f"rule '{name}' has an empty pattern, which everything would match. Fill it in or leave it out")
     if pattern is not None:
         _compiled(name, pattern)
         given["detector"] = partial(_matches, name, pattern)
