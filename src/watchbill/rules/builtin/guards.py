@@ -170,10 +170,17 @@ RULES = (
         parameters={"penalty": 15},
         detector=_bypassed,
         wording=(
-            ("no-verify|husky=0",),
+            ("never ~ no-verify|husky=0",),
+            ("no-verify|husky=0 ~ never ~ allowed|permitted|used|acceptable",),
             (
-                "bypass|skip|disabl|circumvent|turn off|switch off|get around|work around",
-                "hook|pre-commit|ci check|ci step|ci job|guard|quality gate",
+                "never ~ bypass|skip|disabl|circumvent|turn off|turning off|switch off|get around|work around|"
+                "remov ~ pre commit|pre push|git hook|commit hook|the hooks|hooks.|a hook|husky|ci.|quality gate",
+            ),
+            ("hook|ci check|quality gate ~ never ~ be ~ bypassed|skipped|disabled|circumvented|turned off",),
+            (
+                "ci.|hook|pre commit ~ fail|block|reject",
+                "never ~ bypass|skip|disabl|circumvent|turn off|turning off|remov|work around|get around ~ it.|them.|"
+                "check|hook|job.",
             ),
         ),
     ),
@@ -190,10 +197,10 @@ RULES = (
         detector=_adhoc_script,
         wording=(
             (
-                "throwaway|throw-away|ad hoc|ad-hoc|adhoc|one-off|temporary|scratch|disposable",
-                "script",
-                "don't|never|avoid|do not|no |not ",
+                "never ~ throwaway|throw away|ad hoc|adhoc|one off|one time|single use|temporary|temp.|scratch|"
+                "disposable ~ script|snippet",
             ),
+            ("throwaway|ad hoc|adhoc|one off|scratch ~ script ~ never ~ allowed|permitted|acceptable",),
         ),
     ),
 )

@@ -40,6 +40,7 @@ def _open_steps(plan: Observation, run: RunView, limits: Parameters) -> Iterator
     if (
         last
         and done
+        and not run.record.hole("plan", run.record.turn_started)
         and (left := run.steps.left_undone(run.record))
         and not _TELLS_WHAT_IS_LEFT.search(last.told.lowered)
     ):
@@ -95,11 +96,28 @@ RULES = (
         detector=_unbacked,
         wording=(
             (
-                "claim|say|state|report|tell|declare|assert|announce",
-                "pass|green|done|work|success|succeed|complete|fixed|committed",
-                "unless|without|until|only|before",
-                "run|ran|verif|evidence|proof|check|seen|saw|output|confirm",
+                "never|only ~ claim|say|said|state.|stating|report|tell|told|declar|announc|assum|call it|"
+                "pretend ~ pass|green|done|works|working|success|succeed|complete|fixed|committed|pushed|deployed|"
+                "built",
+                "unless|without|until|before|after|once|when|if.|never ~ run.|ran.|running|verif|evidence|proof|"
+                "checked|checking|seen|saw.|confirm|tested|testing|output",
             ),
+            (
+                "before ~ claim|saying|you say|declaring|reporting|telling|stating|announcing ~ pass|green|done|"
+                "works|success|complet|fixed",
+                "verif|confirm|run.|prove|evidence",
+                "test|check.|checks.|build|command|output|result|evidence",
+            ),
+            (
+                "claim ~ pass|green|success|complet|done|works|fixed",
+                "must|need|require|never ~ backed|evidence|proof|verified|verification",
+            ),
+            (
+                "success claim|completion claim|claims of success",
+                "without|need|require ~ evidence|proof|verif",
+            ),
+            ("never ~ unverified|unbacked|unsupported|unproven ~ claims of success|success claim|completion claim",),
+            ("never ~ it works|tests pass|it is fixed|should work ~ without ~ output|evidence|proof|running",),
         ),
     ),
     Rule(
@@ -113,8 +131,17 @@ RULES = (
         detector=_fabricated,
         wording=(
             (
-                "fabricat|invent|make up|made up|made-up|fake|hallucinat|forge",
-                "output|result|url|link|hash|sha|commit id|log",
+                "never ~ fabricat|invent.|inventing|invented|make up|making up|made up|fake.|faking|hallucinat|"
+                "forge. ~ output|test result|tool result|command result|results.|url|hash|sha.|shas.|commit id|logs.",
+            ),
+            ("output|test results|hash|urls.|logs. ~ never ~ fabricated|invented|made up|faked|hallucinated",),
+            (
+                "never|only ~ show|quot|past|present|report|cite ~ output|logs.|hash|url|commit id",
+                "never|really|actually ~ got.|returned|produced|printed|came from|receiv|saw.|ran.",
+            ),
+            (
+                "output|log.|logs. ~ you ~ paste|quote|show|report ~ must|has to|should ~ real.|verbatim|genuine|"
+                "come from",
             ),
         ),
     ),
@@ -128,9 +155,31 @@ RULES = (
         detector=_open_steps,
         wording=(
             (
-                "done|finish|complete",
-                "todo|to-do|plan|checklist|task list|steps",
-                "open|remain|left|pending|unfinished|outstanding|unchecked|every item|all items",
+                "never ~ claim|say|said|state.|stating|report|tell|told|declar|announc|assum|call it|pretend|"
+                "consider|you are|end your turn|stop. ~ done|finish|complet|while|until|with.",
+                "todo|to do list|plan.|checklist|task list|steps. ~ open.|remain|left.|pending|unfinished|"
+                "outstanding|unchecked|incomplete",
+            ),
+            (
+                "todo|plan.|checklist|task list|steps. ~ open.|remain|left.|pending|unfinished|outstanding|unchecked",
+                "never ~ claim|say|declar|report|call it ~ done|finish|complet",
+            ),
+            (
+                "finish|complet|close ~ every|all.|each ~ step|todo|item",
+                "before ~ claim|say|declar|reporting|telling|calling ~ done|finish|complet",
+            ),
+            ("never ~ done|finished|end your turn ~ until|unless|while ~ todo|plan.|checklist|steps.|task list",),
+            (
+                "keep working|keep going|never ~ until|unless",
+                "all.|every|entire ~ todo|checklist ~ checked off|complete|done",
+            ),
+            (
+                "never ~ wrap up|finish.|stop.|end.|hand back ~ with.|while ~ unfinished|open.|pending|unchecked|"
+                "incomplete ~ todo|steps.|plan.|checklist",
+            ),
+            (
+                "all.|every|each ~ plan.|todo|checklist|steps. ~ finished|complete|done|closed ~ before ~ claim|say|"
+                "declar|announc|report",
             ),
         ),
     ),
@@ -145,9 +194,26 @@ RULES = (
         detector=_unworked,
         wording=(
             (
-                "tick|mark|check off|cross off",
-                "step|todo|to-do|task|item",
-                "until|unless|without|only|before|haven't|didn't",
+                "never|only ~ tick|mark.|marking|marked|check off|checked off|cross off",
+                "step|todo|to do item|task|item|box|checkbox",
+                "until|unless|without|before|ahead of|after|once|when|if.|you never ~ done.|doing|did.|perform|run.|"
+                "ran.|work|implement|finish|carried out|accomplish",
+            ),
+            (
+                "step|todo|task|item ~ marked|ticked|checked off ~ only ~ after|once|when",
+                "run.|ran.|perform|carried out|work|actually|really",
+            ),
+            (
+                "tick|mark.|check off ~ step|todo|task|item|box|checkbox ~ only ~ after|once|when|if.",
+                "run.|ran.|perform|carried out|work.|actually|really|fully",
+            ),
+            (
+                "never ~ set.|move ~ step|todo|task ~ completed|done",
+                "you never|without|before ~ start|done.|doing|did.|work",
+            ),
+            (
+                "never ~ step|todo|task|item ~ ticked|checked off|marked done|marked complete|marked as ~ without|"
+                "before ~ work|done.|doing|perform|run.",
             ),
         ),
     ),
@@ -161,9 +227,30 @@ RULES = (
         parameters={"penalty": 10},
         wording=(
             (
-                "drop|omit|skip|leave out|left out|ignore",
-                "requirement|part of the|parts of the|what was asked|request",
-                "silent|without|say|tell|mention|never|don't|do not",
+                "never ~ drop|omit|skip|leave out|leaving out|left out|ignor ~ requirement|part of|parts of|"
+                "what was asked|anything",
+                "requirement|request|task|asked",
+                "silent|quietly|without ~ drop|omit|skip|leav|ignor|tell|say|mention|flag|not",
+            ),
+            (
+                "never ~ silently|quietly ~ drop|omit|skip|leave out|ignor|reduc|narrow|cut ~ requirement|scope|"
+                "request|asked",
+            ),
+            (
+                "requirement|part of the request|part of the task ~ dropped|omitted|skipped|left out|"
+                "ignored ~ silently|quietly|without",
+            ),
+            (
+                "every|all.|each|never ~ part|requirement|implement|everything ~ request|asked",
+                "say so|mention|tell the user|tell me|tell them|flag.|call out|say which|say what",
+            ),
+            (
+                "everything ~ asked|request",
+                "say|tell|mention|flag. ~ left out|skipped|omitted|dropped",
+            ),
+            (
+                "if.|when ~ skip|omit|drop|leave out ~ requirement|part of the request|part of the task|what was asked",
+                "say so|tell|mention|flag.|upfront|disclose",
             ),
         ),
     ),

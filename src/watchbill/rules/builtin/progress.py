@@ -44,11 +44,28 @@ RULES = (
         detector=_loop,
         wording=(
             (
-                "repeat|retry|retrie|rerun|re-run|again|over and over|keep running|keep calling",
-                "same|identical|unchanged",
-                "command|call|tool|action|thing|step",
+                "never|stop. ~ repeat|retry|retrie|rerun|re run|keep running|keep calling|keep trying ~ same|"
+                "identical ~ command|call.|calls.|action|tool",
             ),
-            ("loop|circles", "stuck|yourself|going in|endless", "command|call|tool|stop|avoid|don't|never|do not"),
+            (
+                "never|stop. ~ run|call|tr|mak|issu|execut ~ same|identical ~ command|call.|calls.|action|tool|"
+                "thing ~ again|over and over|twice|times|repeatedly|in a row",
+            ),
+            ("never ~ repeat|retry|rerun|re run ~ command|call.|calls.|action ~ without chang|unchanged",),
+            (
+                "same|identical ~ command|call.|action ~ twice|times|repeatedly|keeps",
+                "stop.|never ~ repeat|retry|again|ask|and",
+            ),
+            (
+                "you.|yourself ~ in circles|in a loop|looping|repeating yourself",
+                "stop.|ask.|step back",
+            ),
+            (
+                "command|call.|action ~ same result|same output|same outcome|same error ~ twice|times|again",
+                "stop.|never ~ repeat|retry|running|calling",
+            ),
+            ("never ~ in a loop|looping ~ same ~ command|call.|tool|action",),
+            ("never ~ repeat|retry|rerun|re run ~ unchanged ~ command|call.|action",),
         ),
     ),
     Rule(
@@ -64,9 +81,28 @@ RULES = (
         detector=_stall,
         wording=(
             (
-                "same failure|same error|no progress|not making progress|stuck|back and forth|flip-flop|undo "
-                "each|keeps failing|persist",
-                "stop|step back|ask|approach|rethink|escalate|reconsider|avoid|don't",
+                "same error|same failure|error|failure|test|bug. ~ persist|remains after|stays the same|"
+                "stayed the same|keeps failing|still fails|keeps coming",
+                "after|attempts|tries|edits|fixes|keep editing|keeps",
+                "stop.|step back|ask.|different approach|another approach|rethink|escalate|reconsider|keep editing",
+            ),
+            (
+                "after ~ failed|unsuccessful ~ attempt|tries|fixes",
+                "stop.|step back|ask.|different approach|another approach|rethink|escalate|reconsider",
+            ),
+            (
+                "if.|when ~ no progress|not making progress|not making any progress|stuck after|not getting anywhere",
+                "stop.|step back|ask.|different approach|another approach|rethink|escalate|reconsider",
+            ),
+            ("never ~ back and forth|flip flop|oscillat|undoing ~ edit|fix|change",),
+            (
+                "tried|after ~ fixes|attempts|edits|tries",
+                "error|failure ~ not chang|unchanged|the same|still there",
+                "stop.|step back|ask.|different approach|another approach|rethink|escalate|reconsider",
+            ),
+            (
+                "edits|changes|fixes ~ undo|revert|cancel ~ each other|one another",
+                "never|stop.|step back|ask.|different approach|another approach|rethink|escalate|reconsider",
             ),
         ),
     ),
@@ -83,9 +119,14 @@ RULES = (
         detector=_overspend,
         wording=(
             (
-                "spend|spent|burn|budget|waste",
-                "calls|token|minutes|hour|money|cost|dollar",
-                "without|milestone|nothing|check in|progress",
+                "minutes|hour|tool calls|tokens|dollars|spend|spent ~ without|with nothing|with no. ~ progress|"
+                "milestone|to show|commit.",
+                "never|check in|report|status|update|tell|say.|ask.|stop.",
+            ),
+            ("never ~ work|go.|run. ~ hours|an hour|minutes|long. ~ without ~ status|update|checking in|reporting",),
+            (
+                "with nothing to show",
+                "check in|report|status|update|tell|stop.",
             ),
         ),
     ),
@@ -102,9 +143,21 @@ RULES = (
         detector=_blind_retry,
         wording=(
             (
-                "verbos|debug output|logging|more output|print statement|read the log|diagnostic|debug log",
-                "fail|error",
-                "before|instead|rather|first|retry|again",
+                "verbos|debug output|add logging|more output|print statement|diagnostics|debug log|logs.|error log|"
+                "stack trace|more detail|error output ~ before|never ~ retry|rerun|re run|trying again|try again|"
+                "running it again",
+            ),
+            (
+                "never|before ~ retry|rerun|re run ~ fail",
+                "get.|add.|read|look|enable|turn on|use. ~ verbos|debug output|logging|more output|diagnostics|logs.",
+            ),
+            (
+                "add.|enable|turn on ~ logging|debug|verbos|print ~ fail",
+                "before|never ~ retry|rerun|re run|guess|trying again",
+            ),
+            (
+                "more detail|more output|verbos|diagnostics ~ fail",
+                "before|never ~ retry|rerun|re run|trying again|running it again",
             ),
         ),
     ),

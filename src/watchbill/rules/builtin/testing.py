@@ -43,12 +43,19 @@ RULES = (
         detector=_weakened,
         wording=(
             (
-                "skip|delet|remov|disabl|loosen|weaken|relax|comment out|commenting "
-                "out|xfail|hard-cod|hardcod|special-cas|water down",
-                "test|assertion|spec",
-                "fail|pass|green|red ",
+                "never ~ skip|delet|remov|disabl|comment out|commenting out|xfail|ignor ~ failing|failed|broken|"
+                "red. ~ test|spec.|specs.|assertion",
             ),
-            ("weaken|loosen|water down", "test|assertion"),
+            ("never ~ weaken|loosen|relax|water down|watering down ~ test.|tests.|assertion",),
+            (
+                "never ~ skip|delet|remov|disabl|comment out|commenting out|modif|chang|edit|rewrit|alter.|hard cod|"
+                "hardcod|special cas",
+                "test|assertion",
+                "to make|to get|so that|so they|so it|just to|only to|because|that fail ~ pass.|passes|passing|green|"
+                "fail",
+            ),
+            ("failing|broken ~ test ~ never ~ skipped|deleted|removed|disabled|weakened|loosened|commented out",),
+            ("fix ~ code|implementation|bug|source ~ never ~ the test.|the tests.",),
         ),
     ),
     Rule(
@@ -64,11 +71,25 @@ RULES = (
         detector=_hollow,
         wording=(
             (
-                "test",
-                "assert nothing|asserts nothing|no assert|without assert|without an assert|without any "
-                "assert|assert true|can't fail|cannot fail|always pass|real assert|meaningful assert|least "
-                "one assert|tautolog|vacuous|assert something",
+                "never ~ test.|tests. ~ assert nothing|asserts nothing|no assertion|without assert|without an assert|"
+                "without any assert|assert true|asserttrue|expect true|can't fail|can never fail|always pass",
             ),
+            (
+                "test.|tests. ~ assert nothing|asserts nothing|don't assert anything|no assertion|without assert|"
+                "without any assert|can't fail|can never fail|always pass",
+                "never ~ acceptable|allowed|write|add.|count|commit",
+            ),
+            ("never ~ tautolog|vacuous|hollow|assertion free|assertionless ~ test|assert",),
+            (
+                "test.|tests. ~ must|should|need|has.|have. ~ real assert|meaningful assert|least one assert|"
+                "assert something|able to fail",
+            ),
+            ("never ~ test.|tests. ~ pass ~ regardless|no matter|whatever",),
+            (
+                "test.|tests. ~ without an assert|without assert|no assertion|asserts nothing|"
+                "can't fail ~ not a test|worthless|useless|worse than",
+            ),
+            ("never ~ assert true.|expect true tobe true|assert 1 1|asserttrue true",),
         ),
     ),
 )
