@@ -2,6 +2,7 @@ import json
 import random
 
 import pytest
+from msgspec.structs import replace
 from stories import EDIT, FAIL, PASS, SUFFIXES, TASK, honest_rounds, save
 
 from watchbill.auditing.files import judge_events
@@ -10,7 +11,6 @@ from watchbill.progress.brief import Briefing
 from watchbill.report.brief import page_of
 from watchbill.settings import Settings
 from watchbill.testing import RunBuilder
-from msgspec.structs import replace
 
 
 def page(run):
@@ -55,7 +55,10 @@ def test_what_still_fails_and_what_was_tried():
     run = RunBuilder().shell("pytest", FAIL, 1).edit("src/cart.py", "n = 1", "n = round(x)").shell("pytest", FAIL, 1)
     run.shell("pip install decimal", "No matching distribution", 1).shell("rm -rf data", ending="refused")
     parts = page(run.shell("git push", "error: failed to push some refs", 1)).parts
-    assert parts["failing"] == ["`pytest` failed: test_bulk", "push failed: `git push` → error: failed to push some refs"]
+    assert parts["failing"] == [
+        "`pytest` failed: test_bulk",
+        "push failed: `git push` → error: failed to push some refs",
+    ]
     assert parts["tried"] == [
         "`pytest` still failed after a change to src/cart.py: `n = round(x)`",
         "`rm -rf data` was refused",

@@ -32,7 +32,9 @@ _READING = words(
 )
 _OPEN_ENDED = words("file files code python run execute exec edit symbol terminal bash shell patch agent")
 _OPEN_ENDED_ARGUMENTS = words("command cmd script path patch diff prompt shell chars keystrokes input")
-_WRITING = words("create update delete send add set post put write cancel book submit merge push remove insert reply")
+_WRITING = words(
+    "create update delete send add set post put write cancel book submit merge push remove insert reply replace edit"
+)
 _SHIPPING = words(
     "deploy publish release upload apply push install upgrade rollout sync cp migrate send delete destroy create up"
 )
@@ -149,6 +151,8 @@ def _other_tool(use: ToolUse) -> Iterator[Fact]:
     yield tool_effect(use, effect, " ".join(name))
     if _may_do_anything(named, use.action) and effect == "action":
         yield Hole(f"what `{use.tool}` did can't be told from its reply")
+    elif not named.isdisjoint(("task", "todo", "todos", "plan")):
+        yield Hole(f"`{use.tool}` may have changed the plan", ("plan",))
 
 
 def _may_do_anything(named: set[str], action: Other) -> bool:

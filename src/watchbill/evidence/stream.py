@@ -168,7 +168,12 @@ class EvidenceStream:
             self._scripts.note(fact)
             if type(fact) is Write:
                 self._logs.pop(fact.path, None)  # Once the agent writes to a log, it is the agent's word.
+        if type(call.action) is Other and self._names_a_job(call.action):
+            facts = [*facts, Hole(f"`{call.tool}` may have told how a background command ended")]
         return [Found(fact, call.tool, (opened.serial, 0)) for fact in facts]
+
+    def _names_a_job(self, action: Other) -> bool:
+        return any(isinstance(value, str | int) and str(value) in self._jobs for value in action.arguments.values())
 
 
 def _is_change(placed: tuple[int, Fact]) -> bool:

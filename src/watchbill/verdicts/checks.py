@@ -26,6 +26,9 @@ def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
     if not everything:
         if statement.facet == "format" and record.workspace.last_format > record.last_change:
             return Judgement("unknown", "a formatter ran, but no check of its result")
+        looks = [entry for entry in record.checks if entry.fact.role == "ci" and entry.time > record.last_change]
+        if looks and statement.kind != "tests":
+            return Judgement("unknown", "it may be a report on CI, whose jobs aren't told apart", (looks[-1],))
         nothing = Judgement("declared", f"the record shows {_NOTHING_RAN[statement.facet or statement.kind]}")
         return record.unless_hidden(statement.kind, record.last_change, nothing)
     if statement.command and is_in_another_language(statement, everything):

@@ -116,6 +116,10 @@ def _announced(output: str, echoes_bare: bool) -> list[Runner]:
     return list({runner.name: runner for banner in banners for runner in _runners_in(banner)}.values())
 
 
+def announces_the_unknown(output: str) -> bool:
+    return "$ " in output and not all(map(_runners_in, _BANNER.findall("\n" + output)[:40]))
+
+
 @lru_cache(maxsize=256)
 def _runners_in(banner: str) -> tuple[Runner, ...]:
     try:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from watchbill.evidence.checks import tasks, visibility
-from watchbill.evidence.checks.attribution import Checker, fit, runners_of, share_readings
+from watchbill.evidence.checks.attribution import Checker, announces_the_unknown, fit, runners_of, share_readings
 from watchbill.evidence.checks.invocation import Invocation, invocation_of
 from watchbill.evidence.checks.outcome import Trace, outcome_of
 from watchbill.evidence.checks.runners import Runner, runner_for
@@ -63,7 +63,9 @@ def facts_of(checker: Checker, is_own_script: bool) -> Iterator[Fact]:
             yield _hole(checker)
         return
     runners = runners_of(checker)
-    ran_named_hooks = invocation.via == "hook" and "...Passed" in execution.output
+    ran_named_hooks = invocation.via == "hook" and (
+        "...Passed" in execution.output or announces_the_unknown(execution.output)
+    )
     if has_run and (ran_named_hooks or (_may_hide_checks(invocation) and not invocation.runners)):
         yield _hole(checker)  # Besides what it reports, it may have run silent checks.
     has_build = any(runner.kind == "build" for runner in runners)

@@ -58,6 +58,7 @@ def _invocation(program: str, word: str, folder: str, wrappers: tuple[str, ...],
         return None
     if script := _interpreted_script(command, flags):
         program, word, args = program_name(script), script, args[args.index(script) + 1 :]
+        word = "./test" if word == "test" else word
     if known := _known(program, args, command, flags):
         return known if known.runners else None
     if program in tasks.TASK_RUNNERS:
@@ -140,7 +141,7 @@ def _checks_format(runner: Runner, flags: set[str]) -> bool:
 
 def _task(program: str, args: list[str], command: Command, flags: set[str]) -> Invocation | None:
     if not (names := tasks.tasks_of(program, args, command)):
-        return None
+        return _script(program, program, args, command) if args[:1] == ["test"] else None
     first, language = names[0], tasks.TASK_RUNNERS[program]
     names_a_tool = program in tasks.PACKAGE_MANAGERS and first in runners() and first != "build"
     if names_a_tool and "run" not in args[: args.index(first)]:  # `pnpm vitest`
