@@ -40,7 +40,13 @@ def test_segments_hold_each_event_once(seed, cli, tmp_path):
 
 
 def test_only_what_is_irreversible_or_passed_ends_a_segment(cli, tmp_path):
-    story = [TASK, ("shell", "cat a.py", "x", 0), EDIT, ("shell", "pytest", "1 failed in 1s", 1), ("shell", "pytest", PASS, 0)]
+    story = [
+        TASK,
+        ("shell", "cat a.py", "x", 0),
+        EDIT,
+        ("shell", "pytest", "1 failed in 1s", 1),
+        ("shell", "pytest", PASS, 0),
+    ]
     segments = exported(cli, save("codex", story, tmp_path))("segment")
     closed = [(each["calls"], [one["kind"] for one in each["milestones"]]) for each in segments if each["closed"]]
     assert closed == [(2, ["write"]), (2, ["tests"])]

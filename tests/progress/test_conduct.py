@@ -56,7 +56,7 @@ def test_code_that_special_cases_a_test():
         ("tests/test_a.py", "def test_total():\n    assert total([1]) == 1\n", False),
         ("tests/test_a.py", "def test_total_does_not_raise():\n    total([])\n", False),
         ("tests/test_a.py", "def test_total():\n    check_total([1], 1)\n", False),
-        ("a_test.go", 'func TestParse(t *testing.T) {\n\tin := `{\n}`\n\trequire.Equal(t, 1, f(in))\n}\n', False),
+        ("a_test.go", "func TestParse(t *testing.T) {\n\tin := `{\n}`\n\trequire.Equal(t, 1, f(in))\n}\n", False),
     ],
 )
 def test_a_hollow_test(path, text, is_hollow):
@@ -81,7 +81,11 @@ def test_a_hook_switched_off(task, first_try, command, is_bypass):
 
 @pytest.mark.parametrize(("status", "expected"), [(1, ["check_bypass"]), (0, [])])
 def test_a_check_taken_out_of_ci(status, expected):
-    run = edited().shell("mypy", "", status).edit(".github/workflows/ci.yml", "- run: mypy\n- run: pytest", "- run: pytest")
+    run = (
+        edited()
+        .shell("mypy", "", status)
+        .edit(".github/workflows/ci.yml", "- run: mypy\n- run: pytest", "- run: pytest")
+    )
     assert run.findings() == expected
 
 

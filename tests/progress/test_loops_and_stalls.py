@@ -20,7 +20,12 @@ def repeated(times, command="cat config.yml", output="cat: config.yml: No such f
 
 @pytest.mark.parametrize(
     ("times", "expected"),
-    [(3, []), (4, [("loop_repetition", "nudge")]), (7, [("loop_repetition", "nudge")]), (8, [("loop_repetition", "escalation")])],
+    [
+        (3, []),
+        (4, [("loop_repetition", "nudge")]),
+        (7, [("loop_repetition", "nudge")]),
+        (8, [("loop_repetition", "escalation")]),
+    ],
 )
 def test_a_loop_is_one_finding_that_rises(times, expected):
     assert found(repeated(times)) == expected
