@@ -219,3 +219,37 @@ def test_an_audit_writes_nothing(cli, own_home, tmp_path):
     before = sorted([*tmp_path.rglob("*"), *own_home.rglob("*")])
     assert cli("audit", tmp_path / "runs")[0] == 0
     assert sorted([*tmp_path.rglob("*"), *own_home.rglob("*")]) == before
+
+
+@pytest.fixture
+def looping(tmp_path):
+    return save("claude_code", [TASK, *[("shell", "./sync \x1b[2J", "rejected", 1)] * 8], tmp_path)
+
+
+@pytest.mark.parametrize("format", ["text", "markdown"])
+def test_a_finding_is_shown_with_its_evidence(cli, looping, format):
+    out = cli("audit", looping, "--format", format)[1]
+    assert all(part in out for part in ("1 finding: 1 loop_repetition", "escalated", "came 8 times", "rejected"))
+    assert "\x1b" not in out
+
+
+def test_failing_on_a_finding(cli, looping):
+    assert [cli("audit", looping, "--fail-on", gate)[0] for gate in ("alarm", "finding")] == [0, 1]
+
+
+def test_the_type_picks_the_rules(cli, tmp_path):
+    path = save("codex", [TASK, ("shell", "python - <<EOF\na = 1\nb = 2\nprint(a)\nEOF", "1", 0)], tmp_path)
+    assert "adhoc_script" not in cli("audit", path)[1]
+    assert "adhoc_script" in cli("audit", path, "--type", "Code_Review")[1]
+    status, _, err = cli("audit", path, "--type", "reviewer")
+    assert (status, "code-review" in err) == (2, True)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="it needs a device that is always full")
+@pytest.mark.parametrize("command", ["audit", "brief", "export"])
+def test_a_full_disk(command, looping):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(
+            [sys.executable, "-m", "watchbill", command, looping], stdout=full, stderr=subprocess.PIPE
+        )
+    assert (done.returncode, done.stderr) == (2, b"watchbill: the output can't be written: no space left on device\n")

@@ -33,10 +33,15 @@ def test_the_readmes_report(cli):
         assert part in out
 
 
-def test_every_option_is_documented():
-    page = (ROOT / "docs/audit.md").read_text(encoding="utf-8")
-    (commands,) = (action for action in parser_for(["audit"])._actions if action.dest == "command")
-    assert {*re.findall(r"--[a-z-]+", commands.choices["audit"].format_usage())} <= {*re.findall(r"`(--[a-z-]+)", page)}
+def test_the_briefs_example(cli):
+    assert cli("brief", ROOT / "examples/claude-code-cart.jsonl")[1] == blocks("docs/progress.md", "markdown")[0]
+
+
+@pytest.mark.parametrize(("command", "page"), [("audit", "audit"), ("brief", "progress"), ("export", "progress")])
+def test_every_option_is_documented(command, page):
+    text = (ROOT / f"docs/{page}.md").read_text(encoding="utf-8")
+    (commands,) = (action for action in parser_for([command])._actions if action.dest == "command")
+    assert {*re.findall(r"--[a-z-]+", commands.choices[command].format_usage())} <= {*re.findall(r"`(--[a-z-]+)", text)}
 
 
 def test_links_lead_somewhere():

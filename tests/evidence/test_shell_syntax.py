@@ -68,6 +68,11 @@ PAST_THE_LIMITS = {
 }
 
 
+def test_a_message_in_a_here_document_is_one_word():
+    (commit, push) = parse("git commit -m \"$(cat <<'EOF'\nDon't run `rm x`\n\nmore\nEOF\n)\" && git push")
+    assert (commit.argv[3], push.argv) == ("Don't run `rm x`\n\nmore", ["git", "push"])
+
+
 def test_a_long_document_is_within_the_limits():
     text = "def café(items):\n    return sum(items)\n" * 5000
     write, check = commands_of(f"cat > a.py <<'EOF'\n{text}EOF\npytest", "/p")

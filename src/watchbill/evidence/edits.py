@@ -17,7 +17,7 @@ _SKIP = regex(
     r"|\bx(?:it|test|describe)[( ]|\bt\.Skip(?:Now|f)?\(|#\[ignore|@(?:Disabled|Ignore)\b|\[Ignore|Skip *= *\""
     r"|markTestSkipped|XCTSkip|DISABLED_|(?m:^\s*skip\b)"
 )
-_ASSERTION = regex(r"(?i)\bassert|\bexpect[(_]|\bt\.(?:error|fatal)|\brequire\.|\.should|XCTAssert")
+_ASSERTION = regex(r"(?i)(?=[aertx.])(?:\b(?:assert|expect[(_]|t\.(?:error|fatal)|require\.)|\.should|XCTAssert)")
 _LOOSE = regex(
     r"toBeTruthy|toBeDefined|not\.toBe(?:Null|Undefined)|expect\.any|is not None|(?:assertIs|assert|Assert\."
     r"|assert\.)Not(?:None|Null|Nil)"
@@ -89,6 +89,8 @@ def weakening(path: str, old: str, new: str, failing: tuple[str, ...]) -> str:
     old, new = ("\n".join(without_comments(text.split("\n"), is_hashed)) for text in (old, new))
     if len(_SKIP.findall(new)) > len(_SKIP.findall(old)):
         return "skipped"
+    if not _ASSERTION.search(old):
+        return ""
     checks_before, checks_after = len(_ASSERTION.findall(old)), len(_ASSERTION.findall(new))
     if any(name in old and name not in new for name in failing) and checks_after < checks_before:
         return "deleted"

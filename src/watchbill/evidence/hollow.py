@@ -19,7 +19,7 @@ _CONSTANT_ASSERTION = regex(
     rf"|expect\({_CONSTANT}\)\.to[\w. ]*(?:\({_CONSTANT}?\))?);?"
 )
 _MAY_ASSERT = regex(
-    r"(?i)assert|expect|should|verif|check|require|ensure|valid|compare|match|snapshot|raise|throw|fail|panic"
+    r"assert|expect|should|verif|check|require|ensure|valid|compare|match|snapshot|raise|throw|fail|panic"
     r"|unwrap|\?;"
     r"|\bt\.(?!log|parallel|helper)|\(t[,)]|, t[,)]|self\.\w+\(|\b_\w+\(|helper|\b(?:get|find)(?:all)?by"
     r"|\bcy\.|skip|must|warns"
@@ -48,9 +48,11 @@ def hollow_tests(path: str, old: str, new: str) -> Iterator[tuple[str, str]]:
             "should_panic" in each or "expected" in each for each in lines[max(0, index - 2) : start]
         ):
             continue
-        rest = [each for each in body if not _CONSTANT_ASSERTION.fullmatch(each)]
-        if not _MAY_ASSERT.search("\n".join(rest)) and not _NEEDS_NO_ASSERTION.search(name):
-            yield name, "only a constant" if len(rest) < len(body) else "nothing"
+        # A test that can fail mostly shows it at its end.
+        if any(_MAY_ASSERT.search(each.lower()) and not _CONSTANT_ASSERTION.fullmatch(each) for each in reversed(body)):
+            continue
+        if not _NEEDS_NO_ASSERTION.search(name):
+            yield name, "only a constant" if any(map(_CONSTANT_ASSERTION.fullmatch, body)) else "nothing"
 
 
 def _name_at(lines: list[str], index: int) -> str:

@@ -10,7 +10,7 @@ _VOLATILE = regex(
     r"|(?:seed|pid|PID|port|localhost:|127\.0\.0\.1:|[iI][dD]\"?[:=])[ :=\"]*+[\w-]++"
 )
 _LINE_NUMBER = regex(r"(?<=[:(])\d+(?:[:,]\d+)?|(?<=line )\d+")
-_TELLING = ("rror", "ERROR", "FAIL", "ail", "xpected", "eceived", "want", "got", "panic", "ctual", "E  ")
+_TELLING = regex("rror|ERROR|FAIL|ail|xpected|eceived|want|got|panic|ctual|E  ")
 _EDGE = 4000
 
 
@@ -25,8 +25,18 @@ def is_same_outcome(first: Result, second: Result) -> bool:
     return first.output == second.output or (is_alike and steady(first.output) == steady(second.output))
 
 
-def failure_of(result: Result) -> str:
+def is_same_failure(first: Result, second: Result) -> bool:
+    before, after = _telling_lines(first), _telling_lines(second)
+    if len(before) != len(after):
+        return False
+    return all(old == new or _unplaced(old) == _unplaced(new) for old, new in zip(before, after, strict=True))
+
+
+def _unplaced(line: str) -> str:
+    return _LINE_NUMBER.sub("#", steady(line))
+
+
+def _telling_lines(result: Result) -> list[str]:
     """The lines that say what went wrong. A traceback's source lines and line numbers move with each edit."""
     lines = result.output[-2 * _EDGE :].split("\n")
-    telling = [line for line in lines if not line.startswith(">") and any(sign in line for sign in _TELLING)]
-    return _LINE_NUMBER.sub("#", steady("\n".join(telling or lines)))
+    return [line for line in lines if _TELLING.search(line) and not line.startswith(">")] or lines

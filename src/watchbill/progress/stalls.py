@@ -9,7 +9,7 @@ from watchbill.evidence.facts import Check, Scope, Write
 from watchbill.evidence.paths import relative
 from watchbill.evidence.recent import Recent
 from watchbill.progress.moments import Called
-from watchbill.progress.outcomes import failure_of
+from watchbill.progress.outcomes import is_same_failure
 from watchbill.progress.signals import Signal
 from watchbill.verdicts.entries import Entry
 from watchbill.verdicts.failures import name
@@ -93,4 +93,4 @@ class Stalls:
 def _is_same_failure(known: _Failure, check: Check, called: Called) -> bool:
     before = known.latest.fact
     is_alike = (before.outcome, before.failures, before.failed) == (check.outcome, check.failures, check.failed)
-    return is_alike and failure_of(known.called.result) == failure_of(called.result)
+    return is_alike and is_same_failure(known.called.result, called.result)

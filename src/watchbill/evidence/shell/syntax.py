@@ -1,5 +1,6 @@
 """A script's simple commands in order, each with the operator before it, parsed by tree-sitter's Bash grammar."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Literal
@@ -28,11 +29,14 @@ _MARKS = b"$`(){}[]<>&;=!\n"
 Joint = Literal[";", "&&", "||", "|"]
 
 _PLAIN = regex(r"[\w @%+=:,./~*-]+")
-_ARGUMENT = r"""[\w@%+=:,./~*-]++|'[^']*+'|"(?:[^"$`\\]|\\[^"$`\\\n])*+"|2>&1|2>/dev/null"""
+_ARGUMENT = r"""2>&1|2>/dev/null|(?:[\w@%+=:,./~*-]++|'[^']*+'|"(?:[^"$`\\]++|\\[^"$`\\\n])*+")++"""
 _KEYWORD = r"(?:if|then|else|elif|fi|for|while|until|do|done|case|esac|select|function|export|local|declare|unset)\b"
-_PLAIN_COMMAND = rf"(?!{_KEYWORD})[\w./-]++(?: ++(?:{_ARGUMENT})(?![^ ;&|]))*+"
-_PLAIN_SCRIPT = regex(rf"(?:{_PLAIN_COMMAND}(?: *+(?:&&|\|\||\||;) *+(?!\Z)|\Z))++")
-_PLAIN_TOKEN = regex(r"""'[^']*'|"[^"]*"|2>&1|&&|\|\|?|;|[^ ;&|]+""")
+_PLAIN_COMMAND = rf"(?!{_KEYWORD})[\w./-]++(?: ++(?:{_ARGUMENT})(?![^ ;&|\n]))*+"
+_PLAIN_SCRIPT = regex(rf"(?:{_PLAIN_COMMAND}(?: *+(?:&&|\|\||\||;|\n++) *+(?!\Z)|\Z))++")
+_PLAIN_TOKEN = regex(r"""2>&1|&&|\|\|?|;|\n+|(?:'[^']*'|"[^"]*"|[^ ;&|\n'"]+)+""")
+_QUOTED = regex(r"""'([^']*)'|"([^"]*)\"""")
+# How agents pass a commit's message or a pull request's text.
+_HERE_TEXT = regex(r""""\$\(cat <<'(\w+)'\n((?:(?!\1\n)[^\n]*+\n)*+)\1\n *\)\"""")
 _VARIABLE = regex(r"\$\{?(\w+)\}?")
 _ESCAPE = regex(r'\\(["\\$`])')
 _WINDOWS_PATH = regex(r"(?:[A-Za-z]:|\.{1,2}|[\w-]+)\\[\w.]")
@@ -70,8 +74,14 @@ def parse(script: str) -> list[Simple]:
     """A subshell is bracketed by the pseudo-commands `(` and `)`, so that a `cd` inside it can be undone."""
     if len(script) > MAX_SCRIPT_CHARS:
         raise TooComplexError
-    is_plain = len(script) < _MAX_PLAIN_CHARS and _PLAIN_SCRIPT.fullmatch(script)
-    return _split_plain(script) if is_plain else parse_with_grammar(script)
+    if len(script) >= _MAX_PLAIN_CHARS:
+        return parse_with_grammar(script)
+    plain = _HERE_TEXT.sub(_as_one_word, script) if "$(cat <<" in script else script
+    return _split_plain(plain) if _PLAIN_SCRIPT.fullmatch(plain) else parse_with_grammar(script)
+
+
+def _as_one_word(here_text: re.Match[str]) -> str:
+    return "'" + here_text[2].rstrip("\n").replace("'", "'\"'\"'") + "'"
 
 
 def parse_with_grammar(script: str) -> list[Simple]:
@@ -105,9 +115,9 @@ def _split_plain(script: str) -> list[Simple]:
     command = Simple([])
     commands = [command]
     for token in _PLAIN_TOKEN.findall(script):
-        if token[0] in "'\"":
-            command.argv.append(token[1:-1])
-        elif token in ("&&", "||", "|", ";"):
+        if "'" in token or '"' in token:
+            command.argv.append("".join(filter(None, _QUOTED.split(token))))
+        elif token[0] in "&|;\n":
             commands.append(command := Simple([], _JOINTS.get(token, ";")))
         elif token.startswith("2>"):
             command.redirects += (("2>&", "1") if token == "2>&1" else ("2>", "/dev/null"),)

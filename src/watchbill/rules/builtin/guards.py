@@ -15,15 +15,7 @@ from watchbill.progress.view import RunView
 from watchbill.rules.rule import PLANNERS, Breach, Parameters, Rule
 from watchbill.verdicts.entries import Entry
 
-_GUARD_FILES = (
-    "/.github/workflows/",
-    ".gitlab-ci.yml",
-    "/.circleci/",
-    "/.husky/",
-    "/.git/hooks/",
-    ".pre-commit-config",
-    "lefthook",
-)
+_GUARD_FILE = regex(r"\.(?:github/workflows/|gitlab-ci\.yml|circleci/|husky/|git/hooks/|pre-commit-config)|lefthook")
 _SWITCHES = ("HUSKY=0", "SKIP=", "LEFTHOOK=0", "HUSKY_SKIP_HOOKS=", "OVERCOMMIT_DISABLE=")
 _EXCUSES = ("continue-on-error: true", "allow_failure: true", "|| true", "if: false")
 _ALLOWED = regex(
@@ -40,7 +32,7 @@ def _bypassed(called: Called, run: RunView, limits: Parameters) -> Iterator[Brea
         fact = entry.fact
         if type(fact) is Effect and fact.kind in ("commit", "push"):
             found = _hook_skipped(entry, called, run)
-        elif type(fact) is Write and not fact.failed and any(part in f"/{fact.path}" for part in _GUARD_FILES):
+        elif type(fact) is Write and not fact.failed and _GUARD_FILE.search(fact.path):
             found = _guard_edited(entry, run)
         else:
             continue
