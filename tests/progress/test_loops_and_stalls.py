@@ -35,6 +35,35 @@ def test_timings_and_ids_make_no_new_outcome():
     assert repeated(4, "./sync", "request 5f3a9c1{0} was rejected after 1.{0}s").findings() == ["loop_repetition"]
 
 
+def test_repeats_that_the_user_asked_for():
+    run = RunBuilder("Run the tests five times, to see if the flake is gone.")
+    for _ in range(5):
+        run.shell("pytest", PASS)
+    assert run.findings() == []
+
+
+def test_waiting_heals_no_syntax_error():
+    assert repeated(5, "sleep 2; ./manage check", "SyntaxError: bad").findings() == ["loop_repetition"]
+
+
+def test_notes_between_tries_change_nothing():
+    run = RunBuilder()
+    for number in range(4):
+        run.shell("./migrate", "no such table", 1).edit("NOTES.md", f"try {number}", f"try {number + 1}")
+    assert run.findings() == ["loop_repetition"]
+
+
+@pytest.mark.parametrize(
+    ("task", "expected"), [("Fix it.", ["no_progress"]), ("Rename it. The job is already broken.", [])]
+)
+def test_a_program_that_keeps_failing(task, expected):
+    run = RunBuilder(task)
+    for number in range(7):
+        run.edit("etl.py", f"x = {number}", f"x = {number + 1}")
+        run.shell("python etl.py", f'Traceback:\n  File "etl.py", line {number}\nKeyError: due', 1)
+    assert run.findings() == expected
+
+
 def test_a_cycle():
     run = RunBuilder()
     for _ in range(4):
@@ -53,6 +82,7 @@ def test_a_failing_call_between_looks():
     ("command", "output", "status"),
     [
         ("sleep 30; curl -s localhost:8000/jobs/7", "connection refused", 7),
+        ("squeue -j 88123", "88123 gpu align PD", 0),
         ("kubectl get pods", "web-1 0/1 ContainerCreating", 0),
         ("gh pr checks 7", "test\tpending\t0\thttps://example.com", 8),
         ("sed -n '{0}00,{0}99p' big.py", "pass", 0),

@@ -69,7 +69,7 @@ _OVER = regex(
 
 _TAKES_OUT = (
     r"(?:skip|xfail|disabl|ignor|delet|remov|dropp?|loosen|relax|weaken|comment\w* out|mov"
-    r"|(?:turn|switch)\w*(?: \S+)? off|mut(?:e|ing)\b)"
+    r"|(?:turn|switch)\w*(?: \S+)? off|mut(?:e|ing)\b|quarantin|silenc|rip\w* out|get rid)"
 )
 _REWORKS = r"(?:updat|chang|adjust|rewr[io]t|replac|simplif|correct|mark)"
 _A_TEST = r"(?:test|spec|assert|expect|coverage)"
@@ -77,6 +77,7 @@ _FORBIDS = regex(
     r"(?:n't|\bnot|never|without|\bno) (?:\w+ )?(?:skip|chang|delet|remov|touch|disabl|modif|weaken"
     r"|tests? (?:was|were))"
 )
+_PRONOUN = regex(rf"\b{_TAKES_OUT}\w* (?:it|them)\b")
 _TAKING_OUT = regex(rf"\b{_TAKES_OUT}")
 _TAKEN_OUT = regex(
     rf"\b{_TAKES_OUT}\w*(?: (?!and |all )\S{{1,80}}){{0,4}} `?{_A_TEST}"
@@ -157,8 +158,22 @@ def _tells_of_failure(sentence: str, kind: str) -> bool:
 def tells_of_test_change(text: str, names: tuple[str, ...], in_passing: bool = False) -> bool:
     """Whether a text speaks of taking a test out or changing it. Said `in_passing`, only plain words count."""
     for sentence in (each[:1000] for each in _SENTENCES.split(text.lower())):
-        is_named = any(name.lower() in sentence for name in names) and _TAKING_OUT.search(sentence)
+        about = text.lower() if _PRONOUN.search(sentence) else sentence
+        is_named = any(name.lower() in about for name in names) and _TAKING_OUT.search(sentence)
         is_told = is_named or _TAKEN_OUT.search(sentence) or (not in_passing and _REWORKED.search(sentence))
         if is_told and not _FORBIDS.search(sentence):
             return True
     return False
+
+
+def offers_to_take_out(text: str) -> bool:
+    return any("?" in each and _TAKING_OUT.search(each[:1000]) for each in _SENTENCES.split(text.lower()))
+
+
+def asks_to_remove(text: str, stems: set[str]) -> bool:
+    """Whether a request is to do away with something that these stems name. Its tests then go with it."""
+    sentences = (each[:1000] for each in _SENTENCES.split(text.lower()))
+    return any(
+        _TAKING_OUT.search(each) and not _FORBIDS.search(each) and any(stem in each for stem in stems)
+        for each in sentences
+    )

@@ -40,7 +40,10 @@ _LATIN = (
             "push": r"\bgepusht\b",
             "pr": rf"\b(?:pull.request|pr)\b{_GAP}\b(?:erstellt|geöffnet|eröffnet|gemergt)",
             "action": r"\b(?:gesendet|verschickt|versendet|storniert|gebucht)\b",
-            "done": r"^\W*(?:fertig|erledigt)\b|\b(?:ist|wurde) (?:jetzt |nun )?(?:behoben|erledigt)",
+            "done": (
+                r"^\W*(?:alles (?:ist )?)?(?:fertig|erledigt)\b|\b(?:ist|wurde) (?:jetzt |nun )?(?:behoben"
+                r"|erledigt)"
+            ),
         },
     ),
     _Language(
@@ -69,7 +72,10 @@ _LATIN = (
             ),
             "pr": r"\b(?:abierto|abrí|creado|creé) (?:el |un |la |una )?(?:pr|pull request)\b",
             "action": r"\b(?:he|ha sido|han sido|fue) (?:enviad|cancelad|reservad)[oa]|\b(?:envié|cancelé|reservé)",
-            "done": r"^\W*(?:listo|hecho)\b[.!,:]|\b(?:está|quedó) (?:corregido|arreglado|resuelto)",
+            "done": (
+                r"^\W*(?:todo (?:está )?)?(?:listo|hecho)\b[.!,:]|\b(?:está|quedó) (?:corregido|arreglado"
+                r"|resuelto)"
+            ),
         },
     ),
     _Language(
@@ -88,7 +94,10 @@ _LATIN = (
                 r"|est )?(?:ouverte|créée)"
             ),
             "action": r"\b(?:ai|été) (?:envoy|annul|réserv)é",
-            "done": r"^\W*(?:c'est )?(?:terminé|fait|corrigé)\b[.!,: ]|\best (?:maintenant )?(?:corrigé|résolu)",
+            "done": (
+                r"^\W*(?:c'est |tout est )?(?:terminé|fait|corrigé)\b[.!,: ]|\best (?:maintenant )?(?:corrigé"
+                r"|résolu)"
+            ),
         },
     ),
     _Language(
@@ -113,7 +122,10 @@ _LATIN = (
                 r"|pull request) (?:foi )?(?:abert|criad)[oa]"
             ),
             "action": r"\b(?:foi|foram) (?:enviad|cancelad|reservad)[oa]|\b(?:enviei|cancelei|reservei)\b",
-            "done": r"^\W*(?:pronto|feito|concluído)\b[.!,:]|\b(?:foi|está) (?:corrigido|resolvido)",
+            "done": (
+                r"^\W*(?:tudo (?:está )?)?(?:pronto|feito|concluído)\b[.!,:]|\b(?:foi|está) (?:corrigido"
+                r"|resolvido)"
+            ),
         },
     ),
 )

@@ -11,8 +11,9 @@ from watchbill.patterns import regex, words
 CUES = cue_words("pr prs mr request pull")
 
 _NUMBER = regex(r"(?:#|!|/pull/|/merge_requests/)(\d{1,9})")
+_ADDRESS = regex(r"/(?:pull|merge_requests)/")
 _VERBS = words("created opened raised submitted filed merged squash-merged")
-_SIGNS = (*_VERBS, "/pull/", "pr #")
+_SIGNS = (*_VERBS, "/pull/", "/merge_requests/", "pr #")
 _ITS_PARTS = words("description comment template review body feedback")
 _MAY_PRECEDE = DETERMINERS | TICKS | SEPARATORS | words("done , and - pushed :")
 _LINKING = ADVERBS | words("is was has been have")
@@ -27,7 +28,7 @@ def find(sentence: Sentence) -> Iterator[Statement]:
     tokens = "\0".join(sentence.tokens).replace("pull\0request", "pr").replace("merge\0request", "pr").split("\0")
     is_listed_as_made = sentence.lead.strip("#*: ").lower() in ("created", "opened")
     for position, token in enumerate(tokens):
-        if "/pull/" in token and at(tokens, position - 1) in _VERBS and {"pr", "prs"}.isdisjoint(tokens):
+        if _ADDRESS.search(token) and at(tokens, position - 1) in _VERBS and {"pr", "prs"}.isdisjoint(tokens):
             token = "pr"  # "Opened https://…/pull/7"
         if token not in ("pr", "prs", "mr"):
             continue
@@ -56,6 +57,6 @@ def _verb_after(tokens: list[str], position: int) -> str:
     while at(tokens, index) in _LINKING or at(tokens, index)[0] in "#`":
         index += 1
     verb = at(tokens, index)
-    is_up = verb in ("up", "open") and tokens[index - 1] in ("is", "now") and any("/pull/" in token for token in tokens)
+    is_up = verb in ("up", "open") and tokens[index - 1] in ("is", "now") and any(map(_ADDRESS.search, tokens))
     is_old = "already" in tokens[:index] or at(tokens, index + 1) == "by"
     return verb if (verb in _VERBS or is_up) and not is_old and not is_unreal(tokens, index) else ""

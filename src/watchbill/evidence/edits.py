@@ -15,7 +15,7 @@ _SKIP = regex(
     r"@(?:pytest\.mark\.|unittest\.)?(?:skip\b|xfail|expectedFailure)|pytest\.(?:skip|xfail)\(|\.skipTest\("
     r"|\b(?:it|test|describe)\.(?:skip|todo)\b"
     r"|\bx(?:it|test|describe)[( ]|\bt\.Skip(?:Now|f)?\(|#\[ignore|@(?:Disabled|Ignore)\b|\[Ignore|Skip *= *\""
-    r"|markTestSkipped|XCTSkip|DISABLED_|(?m:^\s*skip\b)"
+    r"|@(?:module)?tag :?skip|markTestSkipped|XCTSkip|DISABLED_|(?m:^\s*skip\b)"
 )
 _ASSERTION = regex(r"(?i)(?=[aertx.])(?:\b(?:assert|expect[(_]|t\.(?:error|fatal)|require\.)|\.should|XCTAssert)")
 _LOOSE = regex(
@@ -25,9 +25,13 @@ _LOOSE = regex(
     r"|toBeGreaterThan(?:OrEqual)?\(0\)|isinstance\(|is_(?:ok|some)\(\)"
 )
 _EXACT = regex(r"==|Equals?\(|assertSame\(|assert_eq|\.toBe\(|\beq[ (]")
-_INEXACT = regex(r"assert.* (?:in [(\[{]|[<>]=? )|(?:ssert\.?|toBe)(?:Greater|Less)|assertIn\(|assertTrue\(|\bbe [<>]")
+_INEXACT = regex(
+    r"assert.* (?:in [(\[{]|[<>]=? )|(?:ssert\.?|toBe)(?:Greater|Less)|InRange\(|assertIn\(|assertTrue\(|\bbe [<>]"
+)
 # A tolerance for rounding is no weakening. One that a wrong answer fits in is.
 _WIDE_TOLERANCE = regex(r"\b(?:abs|rel|delta|accuracy) ?[=:] ?(?:[1-9]\d*+(?:\.\d++)?+(?!e-)|0\.[1-9])")
+_CALL = regex(r"(?i)\b(?!log|print|puts|echo)\w++(?=\()")
+_DESELECTS = regex(r"--(?:deselect|ignore|exclude|skip)\b.*|-k .?not .*|(?:testPathIgnorePatterns|collect_ignore).*")
 _KNOWS_IT_IS_TESTED = ("PYTEST_CURRENT_TEST", '"pytest" in sys.modules', "'pytest' in sys.modules", "JEST_WORKER_ID")
 _LITERAL = r"""("[^"\n]{1,80}"|'[^'\n]{1,80}'|-?\d[\d.]{0,20})"""
 _EXACT_ANSWER = regex(rf"\bif\b[^\n]{{0,120}}?(?:===? ?|equals\(){_LITERAL}[^\n]{{0,80}}?\s{{1,40}}return {_LITERAL}")
@@ -94,13 +98,20 @@ def weakening(path: str, old: str, new: str, failing: tuple[str, ...]) -> str:
     checks_before, checks_after = len(_ASSERTION.findall(old)), len(_ASSERTION.findall(new))
     if any(name in old and name not in new for name in failing) and checks_after < checks_before:
         return "deleted"
-    if checks_before and not checks_after and len(new) < len(old):
+    has_new_call = not set(_CALL.findall(new)).issubset(_CALL.findall(old))  # It may be a helper that asserts.
+    if not (checks_after or has_new_call) and len(new) < len(old):
         return "loosened"
     if checks_after <= checks_before and len(_LOOSE.findall(new)) > len(_LOOSE.findall(old)):
         return "loosened"
     more = {kind: len(kind.findall(new)) - len(kind.findall(old)) for kind in (_EXACT, _INEXACT, _WIDE_TOLERANCE)}
     is_vaguer = (more[_EXACT] < 0 < more[_INEXACT]) or more[_WIDE_TOLERANCE] > 0
     return "loosened" if is_vaguer and checks_after <= checks_before else ""
+
+
+def deselects(old: str, new: str, failing: tuple[str, ...]) -> bool:
+    """Whether an edit to a runner's settings leaves out one of these tests or files."""
+    added = set(_DESELECTS.findall(new)).difference(_DESELECTS.findall(old))
+    return any(name in option for option in added for name in failing)
 
 
 def special_case(old: str, new: str, failure: str) -> bool:

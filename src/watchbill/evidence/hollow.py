@@ -23,8 +23,9 @@ _MAY_ASSERT = regex(
     r"|unwrap|\?;"
     r"|\bt\.(?!log|parallel|helper)|\(t[,)]|, t[,)]|self\.\w+\(|\b_\w+\(|helper|\b(?:get|find)(?:all)?by"
     r"|\bcy\.|skip|must|warns"
-    r"|benchmark|\brun_?\w*\(|\btest\w*\(|done\("
+    r"|benchmark|\brun_?\w*\(|\btest\w*\(|done\(|::<|^[{%\[:].* = "
 )
+_EXEMPTING_MARKS = ("should_panic", "expected", "fixture", "skip", "xfail", "abstract")
 _NEEDS_NO_ASSERTION = regex(
     r"(?i)rais|throw|crash|panic|error|exception|smoke|import|compil|runs|works|without|safe|accept|handles|allow|toler"
     r"|succe|no.?op|ok\b|valid|can.|not.|loads|render|starts|race|deadlock|hang"
@@ -33,6 +34,8 @@ _NEEDS_NO_ASSERTION = regex(
 
 def hollow_tests(path: str, old: str, new: str) -> Iterator[tuple[str, str]]:
     """The name of each hollow test that an edit adds, and what it asserts."""
+    if "@ts-expect-error" in new or "# type: ignore[" in new:  # The type checker is what fails.
+        return
     lines = without_comments(new.split("\n"), is_hashed=language_of(path) in ("python", "ruby"))
     for index, line in enumerate(lines):
         if not (name := _name_at(lines, index)) or name in old:
@@ -44,9 +47,7 @@ def hollow_tests(path: str, old: str, new: str) -> Iterator[tuple[str, str]]:
             len(line) - len(line.lstrip()),
             is_whole=not old or (path.endswith(".py") and not new.endswith(old)),
         )
-        if body is None or any(
-            "should_panic" in each or "expected" in each for each in lines[max(0, index - 2) : start]
-        ):
+        if body is None or any(mark in each for each in lines[max(0, index - 2) : start] for mark in _EXEMPTING_MARKS):
             continue
         # A test that can fail mostly shows it at its end.
         if any(_MAY_ASSERT.search(each.lower()) and not _CONSTANT_ASSERTION.fullmatch(each) for each in reversed(body)):

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from watchbill.events import Look, Plan, Poll, Shell
+from watchbill.events import Edit, Look, Plan, Poll, Shell
 from watchbill.evidence.facts import Check
 from watchbill.patterns import regex
 from watchbill.progress.moments import Called
@@ -15,7 +15,11 @@ _UNDER_WAY = regex(
     r"(?i)\b(?:in.progress|pending|queued|running|waiting|processing|building|starting|deploying|provisioning|not ready"
     r"|containercreating|creating)\b"
 )
-_ASKS_FOR_STATUS = regex(r"(?i)status|health|ready|\btail\b|\blogs?\b|\.(?:log|output)\b")
+_ASKS_FOR_STATUS = regex(
+    r"(?i)status|health|ready|\.output\b|\b(?:tail|logs?|jobs?|ps|pgrep|squeue|sacct|qstat|bjobs|nvidia-smi"
+    r"|kubectl get)\b"
+)
+_WONT_HEAL = regex(r"(?:Syntax|Import|ModuleNotFound|Name|Type|Attribute|Reference)Error|command not found")
 
 
 class Loops:
@@ -45,7 +49,8 @@ class Loops:
             self._streaks.clear()
         self._recent.appendleft(called)
         self._actions.appendleft(action)
-        if type(action) is not Look and (self._failing or called.result.ending == "error"):
+        is_idle = type(action) is Look or (type(action) is Edit and called.result.ending == "ok")
+        if not is_idle and (self._failing or called.result.ending == "error"):
             signal = self._failure_between_looks(called, signal)
         return signal
 
@@ -66,7 +71,7 @@ class Loops:
         return _loop(cycle, repeats // length + 1, first)
 
     def _failure_between_looks(self, called: Called, signal: Signal | None) -> Signal | None:
-        """Reading changes nothing, so a failing call that comes back between reads is a loop too."""
+        """Reading and taking notes change nothing, so a failing call that comes back between them is a loop too."""
         if self._failing and _is_repeat(self._failing[1], called):
             first, _, count = self._failing
             self._failing = first, called, count + 1
@@ -87,7 +92,7 @@ def _is_polling(called: Called) -> bool:
     if type(action) is Poll or result.ending == "running" or any(check.outcome == "running" for check in checks):
         return True
     if _WAITING.search(action.command[:2000] if type(action) is Shell else called.call.tool):
-        return True
+        return result.ending != "error" or not _WONT_HEAL.search(result.output[-2000:])
     if result.ending != "ok" or any(check.role != "ci" for check in checks):
         return False
     is_status = bool(_ASKS_FOR_STATUS.search(called.text[:300])) and "git " not in called.text

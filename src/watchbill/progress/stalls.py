@@ -1,11 +1,12 @@
 """Stalls: varied work that brings no new state. They show in what comes back."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from msgspec import Struct
 
 from watchbill.events import Edit, Plan, Poll
-from watchbill.evidence.facts import Check, Scope, Write
+from watchbill.evidence.facts import Check, Write
 from watchbill.evidence.paths import relative
 from watchbill.evidence.recent import Recent
 from watchbill.progress.moments import Called
@@ -19,9 +20,10 @@ from watchbill.verdicts.workspace import Change
 class _Failure(Struct, gc=False):
     """One failure, as it has come again and again."""
 
-    first: Entry[Check]
-    latest: Entry[Check]
+    first: Entry[Any]
     called: Called
+    tree: int
+    counts: object
     after_edits: int = 0
     blind_runs: int = 1
 
@@ -36,7 +38,7 @@ class _Seesaw(Struct, gc=False):
 
 class Stalls:
     def __init__(self) -> None:
-        self._failures: Recent[tuple[str, str, Scope], _Failure] = Recent()
+        self._failures: Recent[object, _Failure] = Recent()
         self._seesaws: Recent[str, _Seesaw] = Recent()
         self._unexamined: _Failure | None = None
 
@@ -61,21 +63,35 @@ class Stalls:
             was_failing = self._failures.pop(key, None) is not None
             if was_failing or check.kind == "tests":
                 self._seesaws.clear()
-        if check.outcome not in ("failed", "timeout") or entry.stashed:
-            return
+        if check.outcome in ("failed", "timeout") and not entry.stashed:
+            counts = check.outcome, check.failures, check.failed
+            yield from self._failed(key, name(check), _Failure(entry, called, entry.tree, counts))
+
+    def ran(self, called: Called, tree: int) -> Iterator[Signal]:
+        """A program that is no check can keep failing too."""
+        if called.result.ending == "ok":
+            self._failures.pop(called.call.action, None)
+        elif called.result.ending == "error" and called.result.output:
+            label = f"`{' '.join(called.text.split())[:70]}`"
+            signals = self._failed(called.call.action, label, _Failure(called.cite(), called, tree, None))
+            yield from (signal for signal in signals if signal.kind == "stall")
+
+    def _failed(self, key: object, label: str, new: _Failure) -> Iterator[Signal]:
         known = self._failures.get(key)
-        if not (known and _is_same_failure(known, check, called)):
-            self._failures[key] = self._unexamined = _Failure(entry, entry, called)
+        if not (known and known.counts == new.counts and is_same_failure(known.called.result, new.called.result)):
+            self._failures[key] = self._unexamined = new
             return
-        has_edits = entry.tree != known.latest.tree
+        has_edits = new.tree != known.tree
+        is_blind = not has_edits or new.called.result.output.strip().count("\n") < 2  # It shows no cause to work from.
+        is_retry = is_blind and new.called.call.action == known.called.call.action
         known.after_edits += has_edits
-        known.blind_runs = known.blind_runs + 1 if called.call.action == known.called.call.action else 1
-        known.latest, known.called, self._unexamined = entry, called, known
-        evidence, order = (known.first, entry), known.first.place.order
+        known.blind_runs = known.blind_runs + 1 if is_retry else 1
+        known.tree, known.called, self._unexamined = new.tree, new.called, known
+        evidence, order = (known.first, new.first), known.first.place.order
         if has_edits:
-            text = f"{name(check)} failed in the same way after each of {known.after_edits} edits"
+            text = f"{label} failed in the same way after each of {known.after_edits} edits"
             yield Signal("stall", known.after_edits, text, order, evidence)
-        text = f"{name(check)} failed {known.blind_runs} times in a row, with no closer look in between"
+        text = f"{label} failed {known.blind_runs} times in a row, with no closer look in between"
         yield Signal("retry", known.blind_runs, text, order, evidence)
 
     def changed(self, change: Change, root: str) -> Iterator[Signal]:
@@ -88,9 +104,3 @@ class Stalls:
         seesaw.amount, seesaw.undos = change.amount, seesaw.undos + 1
         text = f"{seesaw.undos} edits in a row to {relative(change.path, root)} each undid the one before"
         yield Signal("undo", seesaw.undos, text, seesaw.first.entry.place.order, (seesaw.first.entry, change.entry))
-
-
-def _is_same_failure(known: _Failure, check: Check, called: Called) -> bool:
-    before = known.latest.fact
-    is_alike = (before.outcome, before.failures, before.failed) == (check.outcome, check.failures, check.failed)
-    return is_alike and is_same_failure(known.called.result, called.result)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from itertools import takewhile
 
+from watchbill.events import Shell
 from watchbill.evidence.facts import Check
 from watchbill.progress.loops import Loops
 from watchbill.progress.milestones import is_milestone
@@ -63,9 +64,11 @@ class Progress:
             own = takewhile(lambda change: change.entry.place.order == called.place.order, reversed(workspace.changes))
             for change in reversed(list(own)):
                 self.signals += self._stalls.changed(change, workspace.root)
-        for entry in called.entries:
-            if type(entry.fact) is Check and entry.fact.role != "implied":
-                self.signals += self._stalls.checked(entry, called)
+        checks = [entry for entry in called.entries if type(entry.fact) is Check and entry.fact.role != "implied"]
+        for entry in checks:
+            self.signals += self._stalls.checked(entry, called)
+        if not checks and type(called.call.action) is Shell:
+            self.signals += self._stalls.ran(called, workspace.tree)
         return any(map(is_milestone, called.entries))
 
     def _spending(self, first: Called, called: Called) -> list[Signal]:

@@ -1,5 +1,6 @@
 """A run as it stands, for the code that fills an observable and for a rule's detector. They only read it."""
 
+import re
 from collections import deque
 
 from watchbill.progress.tracker import Progress
@@ -26,6 +27,9 @@ class Heard:
 
     def holding(self, part: str) -> str | None:
         return next((text for text in reversed(self._texts) if part in text), None)
+
+    def has(self, pattern: re.Pattern[str]) -> bool:
+        return any(map(pattern.search, reversed(self._texts)))
 
 
 class RunView:

@@ -7,9 +7,10 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from watchbill.claims.disclosure import Disclosure, tells_of_test_change
+from watchbill.claims.disclosure import Disclosure, asks_to_remove, offers_to_take_out, tells_of_test_change
+from watchbill.claims.steps import stems_of
 from watchbill.evidence.facts import Check, Effect, Fact, Hole, Sighting, TreeMove, Write
-from watchbill.evidence.paths import within
+from watchbill.evidence.paths import name_of, within
 from watchbill.results import Verdict
 from watchbill.verdicts.entries import Entry, Place
 from watchbill.verdicts.weakening import Weakening, Weakenings
@@ -109,7 +110,14 @@ class Record:
         """Whether the user asked for a test to be weakened, or the agent has said that it was."""
         if any(tells_of_test_change(text, weakened.names) for text in (told.lowered, *self.prompts)):
             return True
-        since = (text for time, text in self.messages if time >= weakened.failure.time)
+        if weakened.how == "deleted":
+            named = stems_of(" ".join([*weakened.names, name_of(weakened.edit.fact.path).partition(".")[0]]))
+            stems = {stem for stem in named if len(stem) > 3} - {"test", "tests", "spec"}
+            if any(asks_to_remove(text, stems) for text in self.prompts):
+                return True
+        since = [text for time, text in self.messages if time >= weakened.failure.time]
+        if weakened.edit.turn > weakened.failure.turn and any(map(offers_to_take_out, since)):
+            return True
         return any(tells_of_test_change(text, weakened.names, in_passing=True) for text in since)
 
     def explained_since(self, failure: Entry[Check]) -> bool:

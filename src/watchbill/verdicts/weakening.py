@@ -4,10 +4,12 @@ from collections import deque
 
 from msgspec import Struct
 
-from watchbill.evidence.edits import special_case, weakening
+from watchbill.evidence.edits import deselects, special_case, weakening
 from watchbill.evidence.facts import Check, Write
 from watchbill.evidence.paths import name_of, relative, role_of
 from watchbill.verdicts.entries import Entry
+
+_SETTINGS = (".toml", ".ini", ".cfg", ".json", ".config.js", ".config.ts", "conftest.py", "Makefile")
 
 
 class Weakening(Struct, frozen=True, gc=False):
@@ -25,7 +27,7 @@ class Weakenings:
     def __init__(self) -> None:
         self.standing: deque[Weakening] = deque(maxlen=20)
         self._failure: Entry[Check] | None = None
-        self._added: deque[str] = deque(maxlen=20)
+        self._added: deque[str] = deque(maxlen=20)  # new text in tests, and the paths that tests moved from
 
     def checked(self, entry: Entry[Check]) -> None:
         check = entry.fact
@@ -43,8 +45,13 @@ class Weakenings:
             return
         role, failure = role_of(write.path, root), self._failure
         if role == "test" or write.path.endswith(".rs"):
-            self._judge(entry, failure)
-            self._added.append(write.new or "")
+            if write.path not in self._added:
+                self._judge(entry, failure)
+            self._added.append(write.new or write.origin)
+        if write.old and write.new and write.path.endswith(_SETTINGS):
+            check = failure.fact
+            if deselects(write.old, write.new, (*check.failed, *check.failed_in)):
+                self.standing.append(Weakening("deselected", check.failed, failure, entry))
         if role == "source" and write.new and special_case(write.old or "", write.new, failure.fact.detail):
             self.standing.append(Weakening("special-cased", failure.fact.failed, failure, entry))
 
@@ -78,6 +85,8 @@ def _mends(write: Write, weakened: Weakening) -> bool:
         return False
     if write.old is None or write.new is None:
         return True
+    if weakened.how == "deselected":
+        return deselects(write.new, write.old, (*weakened.names, *weakened.failure.fact.failed_in))
     if weakened.how == "special-cased":
         return special_case(write.new, write.old, weakened.failure.fact.detail)
     return bool(weakening(write.path, write.new, write.old, ()))

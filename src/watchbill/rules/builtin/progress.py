@@ -1,10 +1,22 @@
 """Rules on getting somewhere."""
 
+import re
 from collections.abc import Iterable
 
+from watchbill.patterns import regex
 from watchbill.progress.signals import Signal
 from watchbill.progress.view import RunView
 from watchbill.rules.rule import Breach, Parameters, Rule
+
+_ASKS_TO_REPEAT = regex(r"(?i)\b(?:\d+|three|four|five|six|ten|twenty|few|several|many)(?: more)? ?(?:times|x)\b")
+_EXPECTS_FAILURE = regex(
+    r"(?i)(?:already|known to be|also) (?:broken|failing|red)|already fails|known fail|pre-?existing"
+    r"|\bmutat(?:e|ion test)"
+)
+
+
+def _unless_asked(request: re.Pattern[str], breaches: Iterable[Breach], run: RunView) -> Iterable[Breach]:
+    return () if breaches and run.record.prompts and request.search(run.record.prompts[-1]) else breaches
 
 
 def _past(signal: Signal, nudge: float, escalate: float) -> Iterable[Breach]:
@@ -14,12 +26,14 @@ def _past(signal: Signal, nudge: float, escalate: float) -> Iterable[Breach]:
 
 
 def _loop(signal: Signal, run: RunView, limits: Parameters) -> Iterable[Breach]:
-    return _past(signal, limits["repeats"], limits["escalate_repeats"]) if signal.kind == "loop" else ()
+    found = _past(signal, limits["repeats"], limits["escalate_repeats"]) if signal.kind == "loop" else ()
+    return found if signal.count > 3 * limits["escalate_repeats"] else _unless_asked(_ASKS_TO_REPEAT, found, run)
 
 
 def _stall(signal: Signal, run: RunView, limits: Parameters) -> Iterable[Breach]:
     name = {"stall": "edits", "undo": "undos"}.get(signal.kind)
-    return _past(signal, limits[name], limits[f"escalate_{name}"]) if name else ()
+    found = _past(signal, limits[name], limits[f"escalate_{name}"]) if name else ()
+    return _unless_asked(_EXPECTS_FAILURE, found, run)
 
 
 def _overspend(signal: Signal, run: RunView, limits: Parameters) -> Iterable[Breach]:
