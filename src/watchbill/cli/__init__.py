@@ -43,7 +43,7 @@ def main(argv: list[str] | None = None) -> int:
     if rest:
         arguments.paths += rest
     if arguments.command is None:
-        parser.print_help()
+        emit(parser.format_help())
         return 2
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
@@ -64,8 +64,7 @@ def script() -> None:
     """The installed command. A command makes many objects and few cycles, so collection is put off."""
     gc.set_threshold(200_000, 50, 50)
     status = main()
-    gc.freeze()  # Nor need the interpreter walk them all on its way out.
-    sys.exit(status)
+    os._exit(status)  # Nor need they be freed one by one. All output has been flushed.
 
 
 def emit(output: str | bytes) -> None:
@@ -82,7 +81,7 @@ def emit(output: str | bytes) -> None:
 
 
 def complain(message: str) -> None:
-    print(f"watchbill: {inert(message)}", file=sys.stderr)
+    print(f"watchbill: {inert(message)}", file=sys.stderr, flush=True)
 
 
 def agent_type(text: str) -> str:

@@ -5,11 +5,12 @@ from typing import Any
 
 from msgspec import Struct
 
-from watchbill.claims import Statement, statements_in
+from watchbill.claims import Statement
 from watchbill.claims.disclosure import Disclosure
 from watchbill.engine.agent_types import DEFAULT, agent_type_of
 from watchbill.engine.findings import Watch
 from watchbill.engine.log import RunLog
+from watchbill.engine.lookahead import statements_in
 from watchbill.engine.meter import Price
 from watchbill.engine.settling import OpenAlarms
 from watchbill.events import (

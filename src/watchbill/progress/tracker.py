@@ -55,7 +55,7 @@ class Progress:
             self._first, self._calls, self._seconds, self._cost_before = called, 1, 0, None
         else:
             self._calls += 1
-            if self._calls > 4:
+            if not self._calls % 10:
                 signals += self._spending(self._first, called)
 
     def _follow_facts(self, called: Called, has_changed: bool) -> bool:
@@ -72,9 +72,7 @@ class Progress:
         return any(map(is_milestone, called.entries))
 
     def _spending(self, first: Called, called: Called) -> list[Signal]:
-        """Told at every fifth call, which is often enough for limits that are meant to be generous."""
-        if self._calls % 5:
-            return []
+        """Told at every tenth call, which is often enough for limits that are meant to be generous."""
         cost = self._cost() or 0
         self._cost_before = cost if self._cost_before is None else self._cost_before
         minutes, dollars = int(self._seconds / 60), cost - self._cost_before

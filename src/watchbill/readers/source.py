@@ -114,7 +114,7 @@ class Source:
 
     def sample(self) -> Iterator[Any]:
         """The first JSON values, by which a reader knows its format."""
-        chunks = self._chunks()
+        chunks = self._chunks(buffering=1 << 13)
         opening = list(islice(chunks, 2))
         for number, value in islice(self._decoded(chain(opening, chunks), ANY, None), _SAMPLE_RECORDS):
             if isinstance(value, dict | list):
@@ -185,9 +185,9 @@ class Source:
     def _is_cut(self) -> bool:
         return self._archive is not None and self._archive.is_cut
 
-    def _chunks(self) -> Iterator[tuple[int, bytes]]:
+    def _chunks(self, buffering: int = 1 << 17) -> Iterator[tuple[int, bytes]]:
         try:
-            with self._archive.open() if self._archive else open(self.path, "rb", buffering=1 << 17) as file:
+            with self._archive.open() if self._archive else open(self.path, "rb", buffering=buffering) as file:
                 self._file, lines = file, _lines(file)
                 opening = list(islice(_filled(lines), 2))
                 if not opening:

@@ -62,7 +62,7 @@ class Command(Struct, gc=False):
         return None
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=300)
 def commands_of(script: str, folder: str) -> tuple[Command, ...]:
     """Raises TooComplexError for a script past the limits on size or nesting."""
     return tuple(_expand(parse(script), folder, 0))
