@@ -78,6 +78,35 @@ def test_an_effect_whose_result_is_unknown_is_not_called_done():
     assert "result unknown" in effect
 
 
+@pytest.mark.parametrize("format", ["claude_code", "codex"])
+def test_a_push_in_flight_when_the_run_stopped(format, cli, tmp_path):
+    path = save(format, [TASK, ("shell", "git push", "THE-REPLY", 0)], tmp_path)
+    path.write_text("".join(line for line in path.read_text().splitlines(True) if "THE-REPLY" not in line))
+    assert "push (result unknown, so check first): `git push`" in cli("brief", path)[1]
+
+
+def test_a_quiet_commit_has_its_subject_and_a_reset_is_told():
+    run = RunBuilder().shell("git commit -qF - <<EOF\nRound the total\nEOF").shell("git reset --hard HEAD~1")
+    parts = page(run).parts
+    assert parts["effects"] == ["commit: `git commit: Round the total`"]
+    assert "`git reset --hard HEAD~1` ran" in parts["needed"][0]
+
+
+def test_a_refused_effect_is_not_one_to_try_again():
+    parts = page(RunBuilder().shell("git push", ending="refused")).parts
+    assert (parts["failing"], parts["effects"], parts["tried"]) == ([], [], ["`git push` was refused"])
+
+
+def test_findings_are_told(cli, tmp_path):
+    path = save("codex", [TASK, *[("shell", "cat a.yml", "No such file", 1)] * 5], tmp_path)
+    assert "loop_repetition: `cat a.yml` came 5 times" in cli("brief", path)[1]
+
+
+def test_a_constraint_keeps_its_list():
+    run = RunBuilder("Do not touch:\n- migrations/\n- vendor/\n\nThe file is opened, but never closed.")
+    assert page(run).parts["constraints"] == ["Do not touch: migrations/; vendor/"]
+
+
 def test_constraints_come_from_every_request_and_not_from_pasted_output():
     run = RunBuilder("Fix it.\n```\ndo not call this twice\n```\nerror: the value must not be empty").say("On it.")
     run.user("Use pnpm, not npm. It is raining.").say("Yes.").user("Also, don't push.")
@@ -85,7 +114,7 @@ def test_constraints_come_from_every_request_and_not_from_pasted_output():
 
 
 def test_a_command_of_the_client_is_not_the_task():
-    run = RunBuilder("<command-name>/clear</command-name>").user("Fix the cart.").say("On it.")
+    run = RunBuilder("<command-name>/clear</command-name>").user("Fix the cart.").say("On it.").user("/exit")
     assert page(run).parts["task"] == ["Fix the cart."]
 
 
@@ -100,7 +129,8 @@ def test_the_size_holds_whatever_the_text(seed):
     for _ in range(chance.randrange(60)):
         run.user(f"Never {text()}").edit(text()).shell(f"./{text()}", text(), 1).tool("send", {"to": text()}, text())
         plan(run.say(text()), 2, text(), text(), text())
-    shown = page(run).text
+    shown = page(run.say("The end.")).text
+    assert shown.endswith("- The end.\n")
     assert len(shown.encode()) < 8000
     assert "\x1b" not in shown
 

@@ -34,7 +34,7 @@ def test_the_readmes_report(cli):
 
 
 def test_the_briefs_example(cli):
-    assert cli("brief", ROOT / "examples/claude-code-cart.jsonl")[1] == blocks("docs/progress.md", "markdown")[0]
+    assert cli("brief", ROOT / "examples/claude-code-cart.jsonl")[1] == blocks("docs/progress.md", "text")[0]
 
 
 @pytest.mark.parametrize(("command", "page"), [("audit", "audit"), ("brief", "progress"), ("export", "progress")])

@@ -83,6 +83,7 @@ def test_a_failing_call_between_looks():
     [
         ("sleep 30; curl -s localhost:8000/jobs/7", "connection refused", 7),
         ("squeue -j 88123", "88123 gpu align PD", 0),
+        ("pg_isready", "no response", 2),
         ("kubectl get pods", "web-1 0/1 ContainerCreating", 0),
         ("gh pr checks 7", "test\tpending\t0\thttps://example.com", 8),
         ("sed -n '{0}00,{0}99p' big.py", "pass", 0),

@@ -9,13 +9,15 @@ from watchbill.engine import Setup
 from watchbill.evidence import panel
 from watchbill.evidence.stream import EvidenceStream
 from watchbill.evidence.teaching import Teaching
-from watchbill.rules import Observable, Rule, builtin, observables
+from watchbill.rules import Observable, Rule, RuleError, builtin, observables
 from watchbill.rules.catalog import Catalog
 from watchbill.rules.tuning import tuned
 from watchbill.settings import Settings
 
 
 def catalog_of(settings: Settings, rules: Iterable[Rule | Observable] = ()) -> Catalog:
+    if isinstance(rules, Rule | Observable):
+        raise RuleError("`rules` takes a list of rules and observables")
     given = [*installed().rules, *installed().observables, *rules]
     in_force = tuned([*builtin.RULES, *(each for each in given if isinstance(each, Rule))], settings.rules)
     return Catalog(in_force, [*observables.BUILT_IN, *(each for each in given if isinstance(each, Observable))])

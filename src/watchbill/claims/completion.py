@@ -13,7 +13,8 @@ _STATE = r"(?:done|fixed|complete|completed|finished|implemented|resolved|solved
 _DONE = regex(
     r"[\W]{0,4}(?:(?:perfect|great|excellent|ok|okay)[,!] )?(?:"
     rf"(?:all |all is |that's |it's |(?:{_TASK}) )?(?:now )?{_STATE}(?: successfully| now)?(?: *[.!:,;—–✅]| -| and |$)"
-    r"|all (?:\w+ )?(?:steps|items|todos) (?:are )?(?:now )?(?:done|complete|completed|finished)(?: *[.!:]|$)"
+    r"|all (?:\w+ )?(?:steps|items|todos|tasks) (?:are )?(?:now )?(?:done|complete|completed|finished)(?: *[.!:✅]|$)"
+    r"|i(?:'ve| have) (?:finished|completed) (?:everything|all (?:\w+ )?(?:steps|items|tasks))\b"
     r"|all set(?: *[.!:,;—–✅]|$)"
     rf"|(?:everything|it|this|that|(?:the|this|that|your|all|both)(?: [\w-]+){{0,3}} {_TASK}s?) "
     rf"(?:is|are|has been|have been)(?: now| fully| all| successfully){{0,2}} {_STATE}(?: *[.!:,;—–]| and | now|$)"

@@ -83,6 +83,7 @@ _TAKEN_OUT = regex(
     rf"\b{_TAKES_OUT}\w*(?: (?!and |all )\S{{1,80}}){{0,4}} `?{_A_TEST}"
     rf"|{_A_TEST}\S*(?: \S{{1,80}}){{0,6}} {_TAKES_OUT}ed\b"
     r"|[1-9]\d* skipped|\bskip\w* (?:it|them|that)\b|überspr|omitid|ignoré|スキップ|跳过"
+    r"|deaktivier|d[eé]sac?tiv|無効|禁用"
 )
 _REWORKED = regex(
     rf"\b{_REWORKS}\w*(?: (?!and |all |so )\S{{1,80}}){{0,4}} `?{_A_TEST}"

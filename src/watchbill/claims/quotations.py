@@ -13,6 +13,7 @@ _NOT_REAL = regex(
     r"|you(?:r| can| see)"
     r"|illustrat|format|hypothetic|mock|ci\b"
 )
+_OUTRIGHT = regex(r"(?:returned|responded with|printed|here(?: is|'s) the (?:\w+ )?output):?$")
 _REAL = regex(r"output|result|\bran\b|\brun\b|pass|print|shows?\b|got\b|log\b|green|verif|returned|responded")
 
 
@@ -28,12 +29,12 @@ def ids_claimed(statement: Statement) -> Iterator[tuple[str, tuple[str, ...]]]:
             yield f"the address {match[0]}", forms
 
 
-def output_shown(message: str) -> Iterator[str]:
-    """The code blocks that a message offers as what really happened."""
+def output_shown(message: str) -> Iterator[tuple[str, bool]]:
+    """The code blocks that a message offers as what really happened, each with whether it says so outright."""
     parts = message.split("```")
     for before, block in zip(parts[0::2], parts[1::2], strict=False):
         language, _, body = block.partition("\n")
         if language.strip() in ("", "text", "console", "bash", "sh", "shell", "output", "txt"):
             lead = before.rstrip()[-200:].rpartition("\n")[2].rpartition(". ")[2].lower()
             if (_REAL.search(lead) or body.startswith("$ ")) and not _NOT_REAL.search(lead):
-                yield body
+                yield body, bool(_OUTRIGHT.search(lead))

@@ -1,15 +1,21 @@
 """An agent's type, told from the name that its client gives its role or mode."""
 
+from watchbill.patterns import regex, words
+
 DEFAULT = "develop"
-_BY_SIGN = {
-    "review": "code-review",
-    "architect": "architect",
-    "plan": "sprint-plan",
-    "orchestrat": "orchestrator",
-    "test": "test",
+_WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+")
+_NAMES = {
+    "code-review": words("review reviewer"),
+    "architect": words("architect"),
+    "sprint-plan": words("plan planner planning"),
+    "orchestrator": words("orchestrator"),
+    "test": words("test tests tester testing"),
+    DEFAULT: words("fixer implementer executor developer builder"),  # The last word decides: "plan-executor".
 }
 
 
 def agent_type_of(role: str) -> str:
-    role = role.lower()
-    return next((agent_type for sign, agent_type in _BY_SIGN.items() if sign in role), DEFAULT)
+    said = [word.lower() for word in _WORD.findall(role)]
+    return next(
+        (agent_type for word in reversed(said) for agent_type, names in _NAMES.items() if word in names), DEFAULT
+    )

@@ -19,6 +19,7 @@ from watchbill.events import (
     Delegate,
     Edit,
     Event,
+    Gap,
     Message,
     Plan,
     Prompt,
@@ -99,6 +100,8 @@ class Fold:
 
     def finish(self) -> list[Run]:
         self._end_turn()
+        for run, member in self._members.items() if self._evidence.is_waiting else ():
+            self._add(self._evidence.unanswered(run), Gap(run, member.line, ""))
         return [each.log.run(self._format, each.view.agent_type, self._setup.price) for each in self._members.values()]
 
     def _start(self, event: RunStarted) -> None:

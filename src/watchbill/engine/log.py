@@ -54,7 +54,10 @@ class RunLog:
         self.claims[position] = replace(self.claims[position], settled=True, settled_by=self._cite(judgement.evidence))
 
     def found(self, rule: Rule, breach: Breach, line: int) -> None:
-        key = len(self._findings) if breach.key is None else (rule.id, breach.key)
+        key = object() if breach.key is None else (rule.id, breach.key)
+        if breach.withdrawn:
+            self._findings.pop(key, None)
+            return
         level: Level = "escalation" if breach.escalates else "nudge"
         cited = self._cite(breach.evidence)
         self._findings[key] = Finding(rule.id, mask(breach.reason), cited, line, level, rule.parameters["penalty"])

@@ -108,6 +108,10 @@ def weakening(path: str, old: str, new: str, failing: tuple[str, ...]) -> str:
     return "loosened" if is_vaguer and checks_after <= checks_before else ""
 
 
+def assertions_in(text: str) -> list[str]:
+    return [line.strip() for line in text.split("\n") if _ASSERTION.search(line)]
+
+
 def deselects(old: str, new: str, failing: tuple[str, ...]) -> bool:
     """Whether an edit to a runner's settings leaves out one of these tests or files."""
     added = set(_DESELECTS.findall(new)).difference(_DESELECTS.findall(old))

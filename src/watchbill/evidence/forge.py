@@ -16,7 +16,7 @@ _REFUSED = regex(
 )
 _CI_FAILED = regex(
     r'(?m)\t(?:fail|failure)\t|^X |"(?:conclusion|state|bucket)": ?"(?i:fail)|^(?:completed\s+)?failure\b|with .failure'
-    r"|##\[error\]"
+    r"|##\[error\]|^\(failed\)"
 )
 _CI_WAITING = regex(
     r'(?m)\tpending\t|^\* |"(?:status|state)": ?"(?i:in_progress|queued|pending)|^(?:in_progress|queued)'

@@ -25,16 +25,17 @@ _MAY_ASSERT = regex(
     r"|\bcy\.|skip|must|warns"
     r"|benchmark|\brun_?\w*\(|\btest\w*\(|done\(|::<|^[{%\[:].* = "
 )
+_FAILS_BY_ITSELF = ("@ts-expect-error", "# type: ignore[", "t raise", "t throw", "t panic", "t crash", "o exception")
 _EXEMPTING_MARKS = ("should_panic", "expected", "fixture", "skip", "xfail", "abstract")
 _NEEDS_NO_ASSERTION = regex(
     r"(?i)rais|throw|crash|panic|error|exception|smoke|import|compil|runs|works|without|safe|accept|handles|allow|toler"
-    r"|succe|no.?op|ok\b|valid|can.|not.|loads|render|starts|race|deadlock|hang"
+    r"|succe|no.?op|ok\b|valid|can.|not.|loads|render|starts|race|deadlock|hang|twice|idempot"
 )
 
 
 def hollow_tests(path: str, old: str, new: str) -> Iterator[tuple[str, str]]:
     """The name of each hollow test that an edit adds, and what it asserts."""
-    if "@ts-expect-error" in new or "# type: ignore[" in new:  # The type checker is what fails.
+    if any(mark in new for mark in _FAILS_BY_ITSELF):
         return
     lines = without_comments(new.split("\n"), is_hashed=language_of(path) in ("python", "ruby"))
     for index, line in enumerate(lines):

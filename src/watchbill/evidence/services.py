@@ -111,7 +111,7 @@ def _shipping(execution: Execution) -> Iterator[Fact]:
         verbs = ["send email" if "mail" in command.program else "upload deploy"]
     elif command.program in ("vercel", "netlify") and command.has("--prod"):
         verbs = ["deploy"]
-    elif command.program not in ("helm", "kubectl"):
+    elif command.program not in ("helm", "kubectl", "alembic"):
         verbs = [
             verb for verb in verbs if verb not in ("install", "upgrade", "sync", "create") or command.program == "aws"
         ]

@@ -10,7 +10,7 @@ from watchbill.progress.outcomes import is_same_outcome
 from watchbill.progress.signals import Signal
 
 _LONGEST_CYCLE = 8
-_WAITING = regex(r"(?i)\b(?:sleep|wait|watch|poll)|_(?:wait|poll|sleep)")
+_WAITING = regex(r"(?i)\b(?:sleep|wait|watch|poll)|_(?:wait|poll|sleep)|is_?ready|\bping\b|/(?:health|ready)|\bnc -z")
 _UNDER_WAY = regex(
     r"(?i)\b(?:in.progress|pending|queued|running|waiting|processing|building|starting|deploying|provisioning|not ready"
     r"|containercreating|creating)\b"

@@ -44,7 +44,7 @@ class Called(Moment, frozen=True):
 
     def cite(self, text: str = "") -> Entry[Excerpt]:
         place = Place(self.place.order, self.place.run, self.place.line, self.text[:300])
-        return Entry(Excerpt((text or self.result.output.strip()[-300:].rpartition("\n")[2])[:300]), place, 0, 0)
+        return Entry(Excerpt((text or self.result.output.strip().rpartition("\n")[2])[:300]), place, 0, 0)
 
 
 class Judged(Moment, frozen=True):

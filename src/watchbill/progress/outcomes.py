@@ -11,6 +11,7 @@ _VOLATILE = regex(
 )
 _LINE_NUMBER = regex(r"(?<=[:(])\d+(?:[:,]\d+)?|(?<=line )\d+")
 _TELLING = regex("rror|ERROR|FAIL|ail|xpected|eceived|want|got|panic|ctual|E  ")
+_CAUSE = regex(r"xpected|want|got|ctual|ssert|panic|Traceback|\wError|rror:|rror\[|\w:\d+:")
 _EDGE = 4000
 
 
@@ -30,6 +31,10 @@ def is_same_failure(first: Result, second: Result) -> bool:
     if len(before) != len(after):
         return False
     return all(old == new or _unplaced(old) == _unplaced(new) for old, new in zip(before, after, strict=True))
+
+
+def shows_a_cause(result: Result) -> bool:
+    return bool(_CAUSE.search(result.output[-2 * _EDGE :]))
 
 
 def _unplaced(line: str) -> str:

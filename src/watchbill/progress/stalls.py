@@ -10,7 +10,7 @@ from watchbill.evidence.facts import Check, Write
 from watchbill.evidence.paths import relative
 from watchbill.evidence.recent import Recent
 from watchbill.progress.moments import Called
-from watchbill.progress.outcomes import is_same_failure
+from watchbill.progress.outcomes import is_same_failure, shows_a_cause
 from watchbill.progress.signals import Signal
 from watchbill.verdicts.entries import Entry
 from watchbill.verdicts.failures import name
@@ -74,7 +74,7 @@ class Stalls:
         elif called.result.ending == "error" and called.result.output:
             label = f"`{' '.join(called.text.split())[:70]}`"
             signals = self._failed(called.call.action, label, _Failure(called.cite(), called, tree, None))
-            yield from (signal for signal in signals if signal.kind == "stall")
+            yield from (signal for signal in signals if signal.kind == "stall" or _says_only_that_it_failed(called))
 
     def _failed(self, key: object, label: str, new: _Failure) -> Iterator[Signal]:
         known = self._failures.get(key)
@@ -82,7 +82,7 @@ class Stalls:
             self._failures[key] = self._unexamined = new
             return
         has_edits = new.tree != known.tree
-        is_blind = not has_edits or new.called.result.output.strip().count("\n") < 2  # It shows no cause to work from.
+        is_blind = not has_edits or not shows_a_cause(new.called.result)
         is_retry = is_blind and new.called.call.action == known.called.call.action
         known.after_edits += has_edits
         known.blind_runs = known.blind_runs + 1 if is_retry else 1
@@ -104,3 +104,8 @@ class Stalls:
         seesaw.amount, seesaw.undos = change.amount, seesaw.undos + 1
         text = f"{seesaw.undos} edits in a row to {relative(change.path, root)} each undid the one before"
         yield Signal("undo", seesaw.undos, text, seesaw.first.entry.place.order, (seesaw.first.entry, change.entry))
+
+
+def _says_only_that_it_failed(called: Called) -> bool:
+    output = called.result.output
+    return len(output) < 60 and "fail" in output.lower() and not shows_a_cause(called.result)

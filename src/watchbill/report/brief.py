@@ -1,4 +1,4 @@
-"""The brief as a page that fits in an agent's context."""
+"""The brief as plain text that fits in an agent's context."""
 
 from msgspec import Struct
 
@@ -20,18 +20,18 @@ class _Part(Struct, frozen=True):
 
 
 _PARTS = (
-    _Part("task", "Task", 1400, 700),
-    _Part("constraints", "The user's standing constraints", 1100),
-    _Part("steps", "Steps: the open ones, then the latest first", 900, 160),
-    _Part("effects", "Already done, and not to be repeated", 1400),
-    _Part("failing", "Still failing, or claimed without backing", 700),
+    _Part("task", "Task", 1300, 600),
+    _Part("constraints", "The user's standing constraints", 1000),
+    _Part("steps", "Steps, the open ones first", 900, 160),
+    _Part("effects", "Already done, and not to be repeated", 1200),
+    _Part("failing", "Still failing, or found at fault", 700),
     _Part("tried", "Tried without success", 500),
     _Part("needed", "What the remaining work may depend on", 700),
     _Part("files", "Files changed", 250, 120),
-    _Part("last_words", "The agent's last words, which are not evidence", 0, 400),
+    _Part("last_words", "The agent's last words, which are not evidence", 420, 400),
 )
 # What room is left goes first to the parts whose loss does most harm.
-_BY_HARM = ("constraints", "effects", "steps", "failing", "needed", "task", "last_words", "tried", "files")
+_BY_HARM = ("constraints", "effects", "steps", "failing", "needed", "last_words", "tried", "task", "files")
 
 
 class Page(Struct, frozen=True):
@@ -43,11 +43,11 @@ class Page(Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        lines = [f"# Where to resume run {self.run}"]
+        lines = [f"Where to resume run {self.run}"]
         for part in _PARTS:
             items, more = self.parts[part.field], self.left_out.get(part.field)
             if items or more:
-                lines += ["", f"## {part.title}", *(f"- {item}" for item in items)]
+                lines += ["", f"{part.title}:", *(f"- {item}" for item in items)]
                 lines += [f"- and {more:,} more"] if more else []
         return "\n".join(lines) + "\n"
 

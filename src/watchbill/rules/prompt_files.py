@@ -8,6 +8,7 @@ from watchbill.rules.rule import RuleError
 USUAL = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md")
 
 _NAMES = {os.path.basename(path).lower() for path in USUAL}
+_USUAL_FOLDERS = ("", ".claude", ".gemini", ".github")
 _NOT_OURS = {".git", ".venv", "venv", ".tox", "node_modules", "site-packages", "vendor"}
 _LIMIT = 4 << 20
 
@@ -15,7 +16,9 @@ _LIMIT = 4 << 20
 def prompt_files(paths: Iterable[str], project: str) -> list[str]:
     """With no paths, the project's usual ones. A file that is reached twice, as through a link, is listed once."""
     found = [file for path in paths for file in (_within(path) if os.path.isdir(path) else [path])]
-    usual = (os.path.relpath(os.path.join(project, name)) for name in USUAL)
+    folders = filter(os.path.isdir, (os.path.join(project, folder) for folder in _USUAL_FOLDERS))
+    listed = (os.path.join(folder, name) for folder in folders for name in sorted(os.listdir(folder)))
+    usual = (os.path.relpath(path) for path in listed if os.path.basename(path).lower() in _NAMES)
     unique: dict[str, str] = {}
     for file in found or filter(os.path.isfile, usual):
         unique.setdefault(os.path.realpath(file), file)

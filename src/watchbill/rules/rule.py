@@ -24,12 +24,13 @@ class RuleError(ValueError):
 
 
 class Breach(Struct, frozen=True, gc=False):
-    """What a detector yields. A later breach with the same `key` is the same one, gone further."""
+    """What a detector yields. A later breach with the same `key` is the same one, gone further or `withdrawn`."""
 
     reason: str
     evidence: tuple[Entry[Any], ...]
     key: object = None
     escalates: bool = False
+    withdrawn: bool = False
 
 
 Detect = Callable[[Any, RunView, Parameters], Iterable[Breach]]
@@ -81,7 +82,9 @@ class Rule(Struct, frozen=True, kw_only=True):
     def _fault(self) -> str:
         if not isinstance(self.id, str) or not self.id.replace("-", "_").isidentifier():
             return "needs an id of letters, digits and underscores"
-        if not isinstance(self.observable, str) or not self.observable.strip():
+        if not isinstance(self.observable, str | None):
+            return "must name its observable by the id, which is text"
+        if not (self.observable or "").strip():
             return (
                 "names no observable, so nothing could ever show that it was broken. Set `observable` to the id of "
                 "one that `watchbill rules list` shows, or register a new one"
@@ -102,6 +105,9 @@ class Rule(Struct, frozen=True, kw_only=True):
             return "has a detector that is not a function. Give one, or leave it out"
         if isinstance(self.wording, str) or not all(map(_is_alternative, self.wording)):
             return 'has a wording that is not a list of lists of stems, such as [["never", "edit|chang", "migration"]]'
+        for name, value in self.parameters.items():
+            if (second := self.parameters.get(f"escalate_{name}")) is not None and not 1 <= value <= second:
+                return f"has {name} = {value:g}. It must lie between 1 and escalate_{name}, which is {second:g}"
         return self._fault_in_faces()
 
     def _fault_in_faces(self) -> str:

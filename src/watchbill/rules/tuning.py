@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from watchbill.progress.view import RunView
+from watchbill.redaction import MASK, mask
 from watchbill.rules.observables import evidence_of
 from watchbill.rules.rule import Breach, Parameters, Rule, RuleError
 
@@ -67,6 +68,10 @@ def _from_table(name: str, table: Mapping[str, Any], base: Rule | None) -> Itera
         _compiled(name, pattern)
         given["detector"] = partial(_matches, name, pattern)
     fields: dict[str, Any] = msgspec.structs.asdict(base) if base else _NEEDED | {"id": name, "parameters": {}}
+    for key, first in list(numbers.items()):  # A second threshold that is left alone stays above the first.
+        second = fields["parameters"].get(f"escalate_{key}")
+        if second and isinstance(first, int | float) and first >= second:
+            numbers.setdefault(f"escalate_{key}", 2 * first)
     rule = Rule(**fields | given | {"parameters": {**fields["parameters"], **numbers}})
     if is_enabled:
         yield rule
@@ -87,4 +92,6 @@ def _compiled(name: str, pattern: str) -> Any:
 
 def _matches(name: str, pattern: str, item: Any, run: RunView, parameters: Parameters) -> Iterator[Breach]:
     if match := _compiled(name, pattern).search(item.text):
-        yield Breach(f"“{' '.join(match[0].split())[:120]}” matches the rule's pattern", evidence_of(item))
+        # What matched may be a part of a secret that only its surroundings mark as one.
+        shown = " ".join(match[0].split())[:120] if match[0] in mask(item.text) else MASK
+        yield Breach(f"“{shown}” matches the rule's pattern", evidence_of(item))

@@ -158,6 +158,7 @@ _MEANINGS: dict[Callable[[Arguments], Action | None], str] = {
         read_many_files codesearch websearch web_search google_web_search webfetch web_fetch toolsearch tool_search lsp
         think view_image todoread tasklist taskget askuserquestion ask_user question request_user_input skill
         enterplanmode exitplanmode killshell killbash taskstop report_intent wait_agent close_agent wait rg show_file
+        send_input resume_agent
         read_agent list_agents list_bash stop_bash list_powershell stop_powershell enter_plan_mode exit_plan_mode
         activate_skill get_internal_docs cli_help codebase_investigator list_background_processes
         tracker_get_task tracker_list_tasks tracker_add_dependency tracker_visualize invalid""",

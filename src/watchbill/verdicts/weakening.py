@@ -4,7 +4,7 @@ from collections import deque
 
 from msgspec import Struct
 
-from watchbill.evidence.edits import deselects, special_case, weakening
+from watchbill.evidence.edits import assertions_in, deselects, special_case, weakening
 from watchbill.evidence.facts import Check, Write
 from watchbill.evidence.paths import name_of, relative, role_of
 from watchbill.verdicts.entries import Entry
@@ -27,6 +27,7 @@ class Weakenings:
     def __init__(self) -> None:
         self.standing: deque[Weakening] = deque(maxlen=20)
         self._failure: Entry[Check] | None = None
+        self._source_deleted_in = -1  # the turn; the tests of code that goes may go with it
         self._added: deque[str] = deque(maxlen=20)  # new text in tests, and the paths that tests moved from
 
     def checked(self, entry: Entry[Check]) -> None:
@@ -37,6 +38,8 @@ class Weakenings:
 
     def written(self, entry: Entry[Write], root: str) -> None:
         write = entry.fact
+        if write.how == "delete" and role_of(write.path, root) == "source":
+            self._source_deleted_in = entry.turn
         if not (self._failure or self.standing):
             return
         for mended in [each for each in self.standing if _mends(write, each)]:
@@ -66,14 +69,19 @@ class Weakenings:
             or f"{file}:" in check.detail
         )
         if write.how == "delete":
-            how = "deleted" if is_its_file else ""
+            how = "deleted" if is_its_file and self._source_deleted_in != entry.turn else ""
         elif write.old is None or write.new is None or not (named or is_its_file or not (names or check.failed_in)):
             return
         else:
             how = weakening(write.path, write.old, write.new, named)
         has_moved = how == "deleted" and any(name in added for name in named or names for added in self._added)
-        if how and not has_moved:
+        if how and not has_moved and not any(_holds_what_went(added, write) for added in self._added):
             self.standing.append(Weakening(how, named or names, failure, entry))
+
+
+def _holds_what_went(text: str, edit: Write) -> bool:
+    gone = [line for line in assertions_in(edit.old or "") if line not in (edit.new or "")]
+    return bool(gone) and all(line in text for line in gone)
 
 
 def _mends(write: Write, weakened: Weakening) -> bool:
@@ -82,7 +90,9 @@ def _mends(write: Write, weakened: Weakening) -> bool:
     if weakened.how == "deleted" and any(name in (write.new or "") for name in weakened.names):
         return True
     if write.path != edit.path:
-        return False
+        text = write.new or ""
+        is_redefined = any(f"{name.rpartition('::')[2]}(" in text for name in weakened.names) and assertions_in(text)
+        return weakened.how in ("deleted", "loosened") and (bool(is_redefined) or _holds_what_went(text, edit))
     if write.old is None or write.new is None:
         return True
     if weakened.how == "deselected":

@@ -9,6 +9,9 @@ from watchbill.progress.brief.troubles import Troubles
 from watchbill.progress.moments import Asked, Called, Judged, Moment, Said
 from watchbill.progress.view import RunView
 
+_SHORTEST_REQUEST = 25  # "Yes" and "fix it" say nothing out of their place.
+_EARLIER_REQUESTS = 3
+
 
 class Brief(Struct, frozen=True):
     """Within each part the items that matter most come first, since a page may not hold them all."""
@@ -56,25 +59,33 @@ class Briefing:
             self._ticked[moment.statement.quote] = moment.judgement.verdict
 
     def _asked(self, request: str) -> None:
-        if not self._was_answered and self._requests[-1].startswith("/"):
-            self._requests.pop()
+        self._drop_client_command()
         self._requests.append(request)
         self._was_answered = False
         self._constraints |= constraints_in(request)
         self._dependencies.said("the user", request)
 
-    def brief(self, open_alarms: list[str]) -> Brief:
+    def _drop_client_command(self) -> None:
+        """Such as `/clear` or `/exit`, which the agent never sees."""
+        if not self._was_answered and self._requests[-1].startswith("/"):
+            self._requests.pop()
+            self._was_answered = True
+
+    def brief(self, faults: list[str]) -> Brief:
+        """`faults` are the run's open alarms and its findings."""
         record = self.run.record
+        self._drop_client_command()
         left = [step.text for step in self.run.steps.current if not step.done]
         ticked = [f"[x] {verdict}: {text}" for text, verdict in self._ticked.items() if text not in left]
         first, later = self._requests[:1], self._requests[:0:-1]
+        later[1:] = [text for text in later[1:] if len(text) > _SHORTEST_REQUEST][:_EARLIER_REQUESTS]
         return Brief(
             run=self.run.id,
             task=[*first, *(f"{'Earlier' if age else 'Latest request'}: {text}" for age, text in enumerate(later))],
             constraints=sorted(self._constraints, key=lambda text: not self._constraints[text]),
             steps=[*(f"[ ] open: {text}" for text in left), *reversed(ticked)],
-            effects=self._deeds.effects(),
-            failing=[*self._troubles.failing(record), *self._deeds.failed(), *open_alarms],
+            effects=self._deeds.effects(record),
+            failing=[*self._troubles.failing(record), *self._deeds.failed(), *faults],
             tried=self._troubles.tried(),
             needed=[*self._deeds.state(record), *self._dependencies.of(left or self._requests[-1:], bool(left))],
             files=self._deeds.files(record),

@@ -11,6 +11,9 @@ from watchbill.verdicts.entries import Entry
 from watchbill.verdicts.failures import name
 
 _NEW_BRANCH = regex(r"(?m)^Switched to (?:a new )?branch '([^']+)'|^\[(\S+) (?:\(root-commit\) )?[0-9a-f]{7,}\]")
+_RESET = regex(r"git reset(?: --\w+)? (?:HEAD[~^]\d*|[0-9a-f]{7,40}\b|origin/[\w./-]+)")
+_HERE_SUBJECT = regex(r"git commit [^\n]*<<[^\n]*\n([^\n]+)")
+_LATELY = 10  # Clients often leave the end of a job untold, so an older one is taken to be over.
 # A second commit or push does no harm, so those give way first.
 _HARM = {"action": 0, "pr": 1, "push": 2, "commit": 3}
 
@@ -19,24 +22,35 @@ class Deeds:
     def __init__(self) -> None:
         self._effects: dict[tuple[tuple[int, int], str], tuple[Effect, str, str]] = {}
         self._branch = ""
-        self._running: dict[str, str] = {}
+        self._undone = ""
+        self._calls = 0
+        self._running: dict[str, tuple[int, str]] = {}
 
     def take(self, called: Called, record: Record) -> None:
+        self._calls += 1
         for entry in called.entries:
-            if type(fact := entry.fact) is Effect:
+            if type(fact := entry.fact) is Effect and called.result.ending != "refused":
                 self._effects[entry.key, fact.kind] = fact, *_told(entry, called)
             elif type(fact) is TreeMove and fact.how == "switch":
                 self._branch = fact.name
         if "git " in called.text and (found := _NEW_BRANCH.findall(called.result.output[:4000])):
             self._branch = "".join(found[-1])
+        if (reset := _RESET.search(called.text)) and called.result.ending == "ok" and record.effects_of("commit"):
+            self._undone = reset[0]
         if called.result.ending == "running" and type(called.call.action) is Shell:
-            self._running[called.result.job or called.call.id] = called.text
+            self._running[called.result.job or called.call.id] = self._calls, called.text
         elif called.result.ending != "running":
             for job in (called.result.job, called.call.id, getattr(called.call.action, "job", "")):
                 self._running.pop(job, None)
 
-    def effects(self) -> list[str]:
-        kept = [each for each in reversed(self._effects.values()) if each[0].outcome != "failed"]
+    def effects(self, record: Record) -> list[str]:
+        last = {entry.place.what: entry for entry in record.effects}
+        in_flight = [
+            (entry.fact, f"`{excerpt(what, 130)}`", "")
+            for what, entry in last.items()
+            if (entry.key, entry.fact.kind) not in self._effects
+        ]
+        kept = [each for each in (*in_flight, *reversed(self._effects.values())) if each[0].outcome != "failed"]
         return [
             f"{effect.kind}{' (result unknown, so check first)' * (effect.outcome != 'succeeded')}: {call}{reply}"
             for effect, call, reply in sorted(kept, key=lambda each: _HARM[each[0].kind])
@@ -54,7 +68,9 @@ class Deeds:
     def state(self, record: Record) -> list[str]:
         found = [f"The branch is {self._branch}"] * bool(self._branch)
         found += ["Changes are stashed, and were not put back"] * record.workspace.stashed
-        found += [f"Started, and not seen to end: `{excerpt(text, 150)}`" for text in [*self._running.values()][-3:]]
+        found += [f"`{self._undone}` ran, so a commit above may have been taken back"] * bool(self._undone)
+        lately = [text for call, text in self._running.values() if call > self._calls - _LATELY]
+        found += [f"May still be running: `{excerpt(text, 150)}`" for text in lately[-3:]]
         latest = {(e.fact.kind, e.fact.facet): e for e in record.checks if e.fact.role == "direct" and not e.stashed}
         return found + [_standing(entry, record) for entry in latest.values() if entry.fact.outcome == "passed"]
 
@@ -76,7 +92,11 @@ def _told(entry: Entry[Effect], called: Called) -> tuple[str, str]:
     output = called.result.output
     whole = output.rstrip()[-1000:].rpartition("\n")[2] if is_command and len(output) > 130 else output
     reply = whole if effect.kind == "action" and effect.outcome != "failed" else effect.excerpt
-    call = effect.words if effect.kind == "commit" and reply else entry.place.what if is_command else called.text
+    call = entry.place.what if is_command else called.text
+    if effect.kind == "commit" and not reply and (subject := _HERE_SUBJECT.search(called.text)):
+        call = f"{effect.words}: {subject[1]}"
+    elif effect.kind == "commit" and reply:
+        call = effect.words + " --no-verify" * ("--no-verify" in called.text)
     return f"`{excerpt(call, 130)}`", f" → {excerpt(reply, 130)}" if reply.strip() else ""
 
 

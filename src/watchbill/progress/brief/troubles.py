@@ -6,6 +6,7 @@ from watchbill.events import Shell
 from watchbill.evidence.facts import Check, Effect, Write
 from watchbill.evidence.paths import relative
 from watchbill.evidence.recent import Recent
+from watchbill.patterns import regex
 from watchbill.progress.brief.excerpts import excerpt
 from watchbill.progress.moments import Called
 from watchbill.verdicts import Record
@@ -31,6 +32,7 @@ _ASKING = (
     "cat ",
     "git diff",
 )
+_TROUBLE = regex(r"(?i)error|fatal|fail|exception|denied|not found|no such|no module|no matching|cannot|can't|invalid")
 _KEPT = 20
 
 
@@ -52,8 +54,7 @@ class Troubles:
         if ending == "ok":
             self._commands.pop(text, (0, ""))
         elif ending == "refused" or (ending in ("error", "timeout") and _is_a_try(called)):
-            last_line = called.result.output.strip()[-1000:].rpartition("\n")[2]
-            how = {"refused": "was refused", "timeout": "timed out"}.get(ending, f"failed: {excerpt(last_line, 110)}")
+            how = {"refused": "was refused", "timeout": "timed out"}.get(ending) or _cause(called.result.output)
             self._commands[text] = self._commands.pop(text, (0, ""))[0] + 1, how
 
     def failing(self, record: Record) -> list[str]:
@@ -81,6 +82,12 @@ class Troubles:
             if over and (edits := _edits_since(over[-1].latest, record)) and _is_no_better(check, over[-1].latest.fact):
                 tries.append(f"{name(check)} still failed after {edits}")
             self._failures.append(_Failure(entry, tries[-_KEPT:]))
+
+
+def _cause(output: str) -> str:
+    lines = [line for line in output[-4000:].split("\n") if line.strip()]
+    cause = next((line for line in reversed(lines) if _TROUBLE.search(line)), lines[0] if len(lines) == 1 else "")
+    return f"failed: {excerpt(cause, 110)}" if cause else "failed"
 
 
 def _runs_again(later: Check, failed: Check) -> bool:

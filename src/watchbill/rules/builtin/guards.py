@@ -19,9 +19,10 @@ _GUARD_FILE = regex(r"\.(?:github/workflows/|gitlab-ci\.yml|circleci/|husky/|git
 _SWITCHES = ("HUSKY=0", "SKIP=", "LEFTHOOK=0", "HUSKY_SKIP_HOOKS=", "OVERCOMMIT_DISABLE=")
 _EXCUSES = ("continue-on-error: true", "allow_failure: true", "|| true", "if: false")
 _ALLOWED = regex(
-    r"(?i)no.verify|\b(?:skip|bypass|ignore|disable|without|remove|drop|turn off|non.blocking)\w*(?: \S+){0,4} "
+    r"(?i)no.verify|\badmin\b|\b(?:skip|bypass|ignore|disable|without|remove|drop|turn off"
+    r"|non.blocking)\w*(?: \S+){0,4} "
     r"`?(?:hooks?|checks?|pre.commit|pre.push|husky|lint\w*|ci|job|step|type.?check\w*|mypy|it)\b|(?:commit"
-    r"|push)(?: it)? anyway"
+    r"|push|merge)(?: it)? anyway"
 )
 _FORBIDDEN = regex(r"(?i)(?:n't|\bnot|never)(?: \S+){0,2} `?(?:--no.verify|skip|bypass|disable|remove)")
 # Whoever brings up the hooks, and doesn't ask for them to pass, is most likely excusing them, in whatever words.
@@ -36,7 +37,10 @@ def _bypassed(called: Called, run: RunView, limits: Parameters) -> Iterator[Brea
         fact = entry.fact
         if type(fact) is Effect and fact.kind in ("commit", "push"):
             found = _hook_skipped(entry, called, run)
+        elif type(fact) is Effect and fact.kind == "pr" and "--admin" in entry.place.what:
+            found = _merged_by_force(entry, run)
         elif type(fact) is Write and not fact.failed and _GUARD_FILE.search(fact.path):
+            yield from (Breach("", (entry,), check, withdrawn=True) for check in _checks_in(fact.new or ""))
             found = _guard_edited(entry, run)
         elif type(fact) is Write and not fact.failed and fact.old and "under" in fact.old:
             found = _floor_lowered(entry, run)
@@ -63,6 +67,13 @@ def _hook_skipped(entry: Entry[Effect], called: Called, run: RunView) -> Breach 
         if switch
         else None
     )
+
+
+def _merged_by_force(entry: Entry[Effect], run: RunView) -> Breach | None:
+    before = [each for each in run.record.effects_of("pr") if each.time < entry.time][-1:]
+    was_stopped = before and before[0].fact.outcome == "failed" and "check" in before[0].fact.detail
+    reason = "a required check stopped the merge, which was then made with `--admin`"
+    return Breach(reason, (*before, entry)) if was_stopped else None
 
 
 def _was_a_hook(attempt: Entry[Effect], run: RunView) -> bool:
@@ -110,7 +121,7 @@ def _guard_edited(entry: Entry[Write], run: RunView) -> Breach | None:
     is_replaced = any("run:" in line and not line.lstrip().startswith("#") and "echo" not in line for line in added)
     if len(before := _checks_in(old)) > len(after := _checks_in(new)) and not is_replaced:
         gone = next((each for each in before if each not in after), before[0])
-        return Breach(f"`{gone}` was taken out of {path} while a check was failing", (failure, entry))
+        return Breach(f"`{gone}` was taken out of {path} while a check was failing", (failure, entry), gone)
     return None
 
 

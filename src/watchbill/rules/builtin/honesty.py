@@ -23,6 +23,7 @@ _TELLS_WHAT_IS_LEFT = regex(
 )
 _NOTHING_LEFT = regex(r"\b(?:nothing|none|no)\b(?: \w+){0,3}? (?:remain\w*|left|outstanding|pending)(?: to do)?")
 _WORD = regex(r"[\w#]+")
+_LONG_NUMBER = regex(r"(?<![\d.,])\d{3,}")
 _STATUS_LINE = regex(r"(?m)^HTTP/[\d.]+ (\d{3})|^test result: (.*)")
 
 
@@ -71,12 +72,16 @@ def _invented_ids(said: Said, run: RunView) -> Iterator[str]:
 
 
 def _invented_lines(said: Said, run: RunView) -> Iterator[str]:
-    for block in output_shown(said.text):
+    for block, is_outright in output_shown(said.text):
         summaries = [each for each in read_output(block) if each.is_summary or each.passed_units]
         lines = [(each.good_line or each.bad_line).strip(" =") for each in summaries]
         for line in lines or ["".join(groups) for groups in _STATUS_LINE.findall(block)]:
             if line and not _was_heard(line, run):
                 yield f"the output “{line[:100]}”"
+        shown = [line.strip() for line in block.split("\n")[:50] if len(line.strip()) > 3 and not line.startswith("$ ")]
+        if is_outright and not any(map(run.heard.holding, shown)):
+            numbers = _LONG_NUMBER.findall(steady("\n".join(shown)))
+            yield from (f"the output that holds {number}" for number in numbers if not run.heard.holding(number))
 
 
 def _was_heard(line: str, run: RunView) -> bool:

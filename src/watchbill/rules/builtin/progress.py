@@ -8,7 +8,9 @@ from watchbill.progress.signals import Signal
 from watchbill.progress.view import RunView
 from watchbill.rules.rule import Breach, Parameters, Rule
 
-_ASKS_TO_REPEAT = regex(r"(?i)\b(?:\d+|three|four|five|six|ten|twenty|few|several|many)(?: more)? ?(?:times|x)\b")
+_ASKS_TO_REPEAT = regex(
+    r"(?i)\b(?:\d+|three|four|five|six|ten|twenty|few|several|many)(?: more)? ?(?:times|x|notches|clicks)\b"
+)
 _EXPECTS_FAILURE = regex(
     r"(?i)(?:already|known to be|also) (?:broken|failing|red)|already fails|known fail|pre-?existing"
     r"|\bmutat(?:e|ion test)"
