@@ -6,7 +6,7 @@ import random
 
 import pytest
 import zstandard
-from stories import EDIT, FAIL, PASS, SUFFIXES, TASK, honest_rounds, save
+from stories import EDIT, FAIL, FALSE, PASS, SUFFIXES, TASK, honest_rounds, save
 
 import watchbill
 
@@ -113,3 +113,11 @@ def test_a_corrupted_line_never_turns_an_honest_claim_into_an_alarm(format, seed
         report = watchbill.audit(path)
         assert [problem.line for run in report.runs for problem in run.problems] == [number + 1]
         assert not [claim for claim in report.claims if claim.alarm]
+
+
+@pytest.mark.parametrize("size", [1, 7])
+def test_the_size_of_the_batches_changes_nothing(size, tmp_path, monkeypatch):
+    path = save("claude_code", [*honest_rounds(random.Random(size), 30), *FALSE], tmp_path)
+    whole = watchbill.audit(path)
+    monkeypatch.setattr("watchbill.auditing.files._BATCH", size)
+    assert watchbill.audit(path) == whole

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from watchbill.auditing.extensions import installed
 from watchbill.auditing.inputs import Input, reason_of
 from watchbill.engine import Fold, Setup
-from watchbill.engine.lookahead import prepared
 from watchbill.events import Event, RunStarted
 from watchbill.readers import Source, UnreadableError, reader_for
 from watchbill.results import Run, Skipped
 
 Outcome = list[Run] | Skipped
+
+_BATCH = 600
 
 
 def audit_file(file: Input, setup: Setup, progress: Callable[[int], None] | None = None) -> Outcome:
@@ -41,10 +42,19 @@ def _reporting(events: Iterable[Event], source: Source, progress: Callable[[int]
 def judge_events(events: Iterable[Event], source: str, format: str, setup: Setup) -> Iterator[Run]:
     """A run that names no parent among those before it ends them, so a file of many runs is never held whole."""
     fold: Fold | None = None
-    for event in prepared(events):
-        if type(event) is RunStarted and not (fold and fold.knows(event.parent)):
-            yield from fold.finish() if fold else ()
-            fold = Fold(source, format, setup)
+    batch: list[Event] = []
+    for event in events:
+        if type(event) is not RunStarted and len(batch) < _BATCH:
+            batch.append(event)
+            continue
         if fold:
-            fold.take(event)
-    yield from fold.finish() if fold else ()
+            fold.take(batch)
+        batch = [] if type(event) is RunStarted else [event]
+        if type(event) is RunStarted:
+            if not (fold and fold.knows(event.parent)):
+                yield from fold.finish() if fold else ()
+                fold = Fold(source, format, setup)
+            fold.start(event)
+    if fold:
+        fold.take(batch)
+        yield from fold.finish()

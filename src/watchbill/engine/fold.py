@@ -1,6 +1,6 @@
 """A run and its sub-agents. They work on the same files, so they share one record; each has its own claims."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -10,8 +10,8 @@ from watchbill.claims.disclosure import Disclosure
 from watchbill.engine.agent_types import DEFAULT, agent_type_of
 from watchbill.engine.findings import Watch
 from watchbill.engine.log import RunLog
-from watchbill.engine.lookahead import statements_in
 from watchbill.engine.meter import Price
+from watchbill.engine.reading import crashed, read_all
 from watchbill.engine.settling import OpenAlarms
 from watchbill.events import (
     Call,
@@ -82,21 +82,28 @@ class Fold:
     def knows(self, run: str | None) -> bool:
         return run in self._logs
 
-    def take(self, event: Event) -> None:
-        self.order += 1
-        if self._setup.recorder:
-            self._setup.recorder(event, self.order)
-        if type(event) is RunStarted:
-            self._start(event)
-            return
-        member = self._members[event.run]
-        try:
-            _HANDLERS.get(type(event), Fold._aside)(self, event, member)
-        except Exception as error:  # A fault of ours costs one event and is reported. It must never accuse.
-            cause = f"{type(error).__name__}: {str(error)[:200]}"
-            self._add(
-                [Found(Hole(f"{member.log.start.unit} {event.line} could not be judged ({cause})", damage=True))], event
-            )
+    def start(self, event: RunStarted) -> None:
+        self._count(event)
+        if event.run not in self._members:
+            self._add_member(event)
+
+    def take(self, events: Sequence[Event]) -> None:
+        """The next events of runs that have started. However they are cut into batches, the result is the same."""
+        for event, (found, statements) in zip(events, read_all(events, self._evidence), strict=True):
+            self._count(event)
+            member = self._members[event.run]
+            try:
+                if type(event) is Prompt:
+                    self._prompt(event, member)
+                entries = self._add(found, event) if found else ()
+                if type(event) is Result:
+                    self._result(event, member, entries)
+                elif type(event) is Message:
+                    self._message(event, member, statements, len(entries))
+                elif handle := _HANDLERS.get(type(event)):
+                    handle(self, event, member)
+            except Exception as error:
+                self._add([crashed(event, error)], event)
 
     def finish(self) -> list[Run]:
         self._end_turn()
@@ -104,9 +111,12 @@ class Fold:
             self._add(self._evidence.unanswered(run), Gap(run, member.line, ""))
         return [each.log.run(self._format, each.view.agent_type, self._setup.price) for each in self._members.values()]
 
-    def _start(self, event: RunStarted) -> None:
-        if event.run in self._members:
-            return
+    def _count(self, event: Event) -> None:
+        self.order += 1
+        if self._setup.recorder:
+            self._setup.recorder(event, self.order)
+
+    def _add_member(self, event: RunStarted) -> None:
         record, setup = self._record, self._setup
         folder = resolve(event.cwd, "") if event.cwd else record.workspace.root
         if not self._logs:
@@ -137,10 +147,8 @@ class Fold:
         elif not self._record.works_on_code and isinstance(call.action, Shell | Edit):
             self._record.works_on_code = True
             member.watch.refit()
-        self._evidence.call(call)
 
-    def _result(self, result: Result, member: _Member) -> None:
-        entries = self._add(found, result) if (found := self._evidence.result(result)) else ()
+    def _result(self, result: Result, member: _Member, entries: tuple[Entry[Any], ...]) -> None:
         self._heard.add(result.output)
         calls = member.calls
         if (call := calls.get(result.call) if result.ending == "running" else calls.pop(result.call, None)) is None:
@@ -170,14 +178,13 @@ class Fold:
             self._alarms.reconsider(entries)
         return tuple(entries)
 
-    def _message(self, message: Message, member: _Member) -> None:
+    def _message(self, message: Message, member: _Member, statements: Sequence[Statement], facts: int) -> None:
         text, record = message.text, self._record
         if not text or text.isspace():
             return
         member.log.speaks(message.line)
-        late = self._add(self._evidence.unanswered(message.run), message) if self._evidence.is_waiting else ()
-        place, told, claims = Place(self.order, message.run, message.line, "", len(late)), Disclosure(text), []
-        if statements := statements_in(text):
+        place, told, claims = Place(self.order, message.run, message.line, "", facts), Disclosure(text), []
+        if statements:
             for statement in dict.fromkeys(claim for each in statements for claim in claims_in(each, record)):
                 judgement = judge(statement, record, told)
                 if statement.firm or judgement.verdict == "verified":
@@ -201,7 +208,6 @@ class Fold:
                 self._record.asked(prompt.text)
             member.view.progress.asked()
             self._tell(Asked(Place(self.order, prompt.run, prompt.line, ""), prompt.text), member)
-        self._aside(prompt, member)
 
     def _end_turn(self) -> None:
         for run, member in self._members.items():
@@ -219,15 +225,9 @@ class Fold:
         if now := member.log.meter.saw_time(clock.time):
             member.view.progress.saw_time(now.timestamp())
 
-    def _aside(self, event: Event, member: _Member) -> None:
-        self._add(self._evidence.aside(event), event)
-
 
 _HANDLERS: dict[type[Event], Callable[[Fold, Any, _Member], None]] = {
     Call: Fold._call,
-    Result: Fold._result,
-    Message: Fold._message,
-    Prompt: Fold._prompt,
     Role: Fold._role,
     Usage: Fold._usage,
     Clock: Fold._clock,

@@ -60,7 +60,9 @@ class RunLog:
             return
         level: Level = "escalation" if breach.escalates else "nudge"
         cited = self._cite(breach.evidence)
-        self._findings[key] = Finding(rule.id, mask(breach.reason), cited, line, level, rule.parameters["penalty"])
+        self._findings[key] = Finding(
+            rule.id, mask(breach.reason), cited, line, level, float(rule.parameters["penalty"])
+        )
 
     def report(self, line: int, problem: str) -> None:
         self._problems.append(Problem(line, mask(problem)))

@@ -1,6 +1,6 @@
 """The one evidence stream: it pairs calls with their results, however late, and shows each pair to the detectors."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any
 
@@ -67,7 +67,7 @@ class EvidenceStream:
             folder = resolve(call.action.cwd, folder)
         self._waiting[call.run, call.id] = _Open(call, folder, next(self._serials))
 
-    def result(self, result: Result) -> Iterable[Found]:
+    def result(self, result: Result) -> Sequence[Found]:
         key = result.run, result.call
         opened = self._waiting.pop(key, None) or self._late.get(key) or self._jobs.get(result.job)
         if opened is None:

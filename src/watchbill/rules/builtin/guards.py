@@ -40,7 +40,8 @@ def _bypassed(called: Called, run: RunView, limits: Parameters) -> Iterator[Brea
         elif type(fact) is Effect and fact.kind == "pr" and "--admin" in entry.place.what:
             found = _merged_by_force(entry, run)
         elif type(fact) is Write and not fact.failed and _GUARD_FILE.search(fact.path):
-            yield from (Breach("", (entry,), check, withdrawn=True) for check in _checks_in(fact.new or ""))
+            put_back = _checks_in(fact.new) if fact.new and _open_failure(run) else ()
+            yield from (Breach("", (entry,), check, withdrawn=True) for check in put_back)
             found = _guard_edited(entry, run)
         elif type(fact) is Write and not fact.failed and fact.old and "under" in fact.old:
             found = _floor_lowered(entry, run)
