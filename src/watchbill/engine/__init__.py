@@ -1,4 +1,4 @@
-"""The fold from events to judged runs. It takes one event at a time, and uses no disk, network, clock or model."""
+"""The fold from events to judged runs. It takes events as they come, and uses no disk, network, clock or model."""
 
 from watchbill.engine.fold import Fold, Setup
 
