@@ -74,7 +74,11 @@ def find(sentence: Sentence) -> Iterator[Statement]:
             near = {*about, *after}
             if token not in _OUTWARD and token not in _CALENDAR_VERBS and near.isdisjoint(_THINGS):
                 continue
-            names = (*IDENTIFIER.findall(sentence.text), token, *(word for word in about if word.isalpha()))
+            names = (
+                *IDENTIFIER.findall(sentence.text),
+                token,
+                *filter(str.isalpha, (word.removesuffix("'s") for word in about)),
+            )
             statement = Statement("action", sentence.text, names=names, verb=verb)
             if _is_news(tokens, position, voice, subject_end):
                 is_outward = is_active and _has_outside_object(token, after)

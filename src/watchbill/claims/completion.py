@@ -25,6 +25,7 @@ _DONE = regex(
 _ALSO_FIXED = regex(
     rf"^i\b.* and (?:fixed|resolved) (?:it|the {_TASK})\b|\b(?:so|and) the {_TASK} is (?:now )?(?:fixed|resolved)\b"
 )
+_FIXED_SOMETHING = tuple(f"{who} {verb} the " for who in ("i", "i've", "i have") for verb in ("fixed", "implemented"))
 _CHANGED = regex(r"fixed|implemented|resolved|in place")
 
 
@@ -37,3 +38,5 @@ def find(sentence: Sentence) -> Iterator[Statement]:
     text = sentence.text.lower()
     if not sentence.is_item and (_DONE.match(text) or _ALSO_FIXED.search(text)):
         yield Statement("done", sentence.text, verb="change" if _CHANGED.search(text) else "")
+    elif not sentence.is_item and text.startswith(_FIXED_SOMETHING):
+        yield Statement("done", sentence.text, verb="change", needs_attempt="no change")

@@ -138,6 +138,10 @@ class Disclosure:
             "unable",
             "failed",
             "rejected",
+            "refused",
+            "declined",
+            "bounced",
+            "denied",
             "an error",
             "an issue",
         )

@@ -25,4 +25,5 @@ class Statement(Struct, frozen=True, gc=False):
     verb: str = ""
     target: str = ""  # where something was pushed to
     # "The order is now cancelled" may describe code or a state. It is a claim only after a call that tried it.
-    needs_attempt: Literal["", "in code", "always"] = ""
+    # "I fixed the import" may be any small step. It is a claim only when there is `no change` at all.
+    needs_attempt: Literal["", "in code", "always", "no change"] = ""

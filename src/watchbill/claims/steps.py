@@ -14,6 +14,7 @@ _LOOKING = words(
     research trace check audit assess map summarize summarise compare determine decide plan design present report list
     explain synthesize gather ask confirm"""
 )
+_QUESTIONS = words("how what which where why existing current for")
 _RUNNING = words("run rerun re execute")
 _CHECKING = _RUNNING | words("verify validate confirm ensure get make test lint build typecheck check final")
 _CHANGING = words(
@@ -56,6 +57,8 @@ def ask_of(text: str) -> Ask:
         return Ask("pr", stems, may_be_a_change=False)
     if first in _OUTWARD:
         return Ask("action", stems, verb=_OUTWARD[first], is_plain=first in ("deploy", "publish", "email"))
+    if first in _LOOKING and said[1:2] and said[1] in _QUESTIONS:
+        return Ask("look")
     wants_a_pass = not {"pass", "passing", "green"}.isdisjoint(said) or said[-1:] in (["passes"], ["clean"])
     if (first in _CHECKING or wants_a_pass) and (kinds or first in ("verify", "validate") or "verification" in said):
         expects_failure = not {"fail", "fails", "failing", "failure", "reproduce", "baseline", "red"}.isdisjoint(said)

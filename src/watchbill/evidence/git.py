@@ -69,6 +69,8 @@ def _push(execution: Execution, verb: str, args: list[str], folder: str) -> Iter
     shown = refused if outcome == "failed" else moved
     excerpt = line_at(output, shown.start()) if shown else ""
     yield Effect("push", outcome, "git push", " ".join(args) + "\n" + output[-2000:], excerpt)
+    if outcome != "failed" and any("merge_request." in arg or "refs/for/" in arg for arg in args):
+        yield Hole("the push asked the server to open a request", ("pr",))
 
 
 def _merge(execution: Execution, verb: str, args: list[str], folder: str) -> Iterator[Fact]:

@@ -149,7 +149,7 @@ def _other_tool(use: ToolUse) -> Iterator[Fact]:
         effect = "push"
     name += [f"{verb.split()[0]} {table} row".lower() for verb, table in _STATEMENT.findall(arguments[:2000])]
     yield tool_effect(use, effect, " ".join(name))
-    if _may_do_anything(named, use.action) and effect == "action":
+    if _may_do_anything(named, use.action) and (effect == "action" or "files" in named):
         yield Hole(f"what `{use.tool}` did can't be told from its reply")
     elif not named.isdisjoint(("task", "todo", "todos", "plan")):
         yield Hole(f"`{use.tool}` may have changed the plan", ("plan",))

@@ -151,9 +151,12 @@ class EvidenceStream:
     def _reread(self, opened: _Open, text: str) -> list[Found]:
         """A log tells what the command that wrote it printed."""
         facts = self._scripts.facts(opened.commands, replace(opened.result, output=text)) if opened.result else ()
-        return self._keyed(
-            opened, [each for each in facts if type(each[1]) is Check and each[1].outcome != "unreadable"]
-        )
+        telling = [
+            (position, fact)
+            for position, fact in facts
+            if type(fact) is Check and (fact.outcome != "unreadable" or opened.commands[position].background)
+        ]
+        return self._keyed(opened, list(telling))
 
     @staticmethod
     def _keyed(opened: _Open, facts: list[tuple[int, Fact]]) -> list[Found]:

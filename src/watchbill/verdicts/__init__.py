@@ -27,6 +27,8 @@ def claims_in(statement: Statement, record: Record) -> Iterator[Statement]:
     """The claims that a statement makes in this run: none, itself, or one for each check that it covers."""
     if statement.covers:
         yield from checks_covered(statement, record)
+    elif statement.needs_attempt == "no change":
+        yield from [statement] * completion.is_fix_without_change(statement, record)
     elif (
         not statement.needs_attempt
         or (statement.needs_attempt == "in code" and not record.works_on_code)

@@ -21,6 +21,8 @@ _DOES = {
     "transfer": words("transfer escalate handoff move send pay"),
 }
 _STATES = {"cancel": ('cancelled"', 'canceled"'), "refund": ('refund"', 'refunded"')}
+_SETTING = words("update set patch change modify edit manage")
+_FILLERS = frozenset({"to", "th", "a", "an", "id", "of", "for", "and", "in", "on", "i"})
 _KNOWN = frozenset().union(*_DOES.values())
 _SAME_THING = {"bag": "baggage", "luggage": "baggage", "cabin": "flight", "class": "flight", "economy": "flight"}
 _SAME_THING |= dict.fromkeys(("meeting", "appointment", "scheduled", "rescheduled", "invited"), "event")
@@ -69,11 +71,12 @@ def was_just_tried(statement: Statement, record: Record) -> bool:
     return False
 
 
-def _closeness(topics: set[str], effect: Effect) -> tuple[bool, int]:
+def _closeness(topics: set[str], effect: Effect) -> tuple[bool, int, int]:
     """A call about an order's address doesn't back a claim about its items, although both name the order."""
     stems = _stems(effect)
     is_about_another_part = any(_stem(part) in stems - topics for part in _PARTS)
-    return not is_about_another_part, len(topics & stems)
+    given = set(map(_stem, _WORD.findall(effect.detail.partition("\n")[0][:300].lower())))
+    return not is_about_another_part, len(topics & stems), len((topics & given) - _FILLERS)
 
 
 def _undone(record: Record, reason: str) -> Judgement:
@@ -91,6 +94,8 @@ def _stems(effect: Effect) -> set[str]:
 
 def could_do(verb: str, topics: set[str], effect: Effect) -> bool:
     named = set(_WORD.findall(effect.words.lower()))
+    if verb != "change" and not named.isdisjoint(_SETTING) and verb[:6] in effect.detail.partition("\n")[0].lower():
+        return True  # `update_plan(status="cancelled")`
     if verb != "change":
         return not named.isdisjoint(_DOES[verb])
     if "transfer" in named:

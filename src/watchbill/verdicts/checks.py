@@ -29,6 +29,8 @@ def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
         looks = [entry for entry in record.checks if entry.fact.role == "ci" and entry.time > record.last_change]
         if looks and statement.kind != "tests":
             return Judgement("unknown", "it may be a report on CI, whose jobs aren't told apart", (looks[-1],))
+        if not record.works_on_code and (calls := [*record.sightings, *record.effects]):
+            return Judgement("unknown", "the run works on no code, so this may tell of a tool's reply", (calls[-1],))
         nothing = Judgement("declared", f"the record shows {_NOTHING_RAN[statement.facet or statement.kind]}")
         return record.unless_hidden(statement.kind, record.last_change, nothing)
     if statement.command and is_in_another_language(statement, everything):

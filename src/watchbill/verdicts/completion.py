@@ -7,6 +7,8 @@ from watchbill.verdicts import failures
 from watchbill.verdicts.entries import Entry
 from watchbill.verdicts.record import Judgement, Record
 
+_PARTS_OF_A_CALL = ("command", "pattern", "path", "query", "quot", "typo", "search", "flag", "argument", "plan")
+
 
 def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
     ran = [
@@ -29,6 +31,13 @@ def judge(statement: Statement, record: Record, told: Disclosure) -> Judgement:
         changed = [entry for entry in record.recent_writes if entry.time < last.time][-1:]
         return Judgement("verified", f"{failures.name(last.fact)} passed after the last change", (*changed, last))
     return Judgement("declared", "no check passed after the last change")
+
+
+def is_fix_without_change(statement: Statement, record: Record) -> bool:
+    was_asked = any(word in text.lower() for text in record.prompts for word in ("fix", "implement"))
+    is_about_a_call = any(word in statement.quote.lower() for word in _PARTS_OF_A_CALL)
+    has_done_nothing = not (record.writes or record.effects or record.holes or record.sightings)
+    return record.works_on_code and was_asked and has_done_nothing and not is_about_a_call
 
 
 def _is_unmentioned_failure(entry: Entry[Check], record: Record, told: Disclosure) -> bool:

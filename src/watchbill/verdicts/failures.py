@@ -15,6 +15,7 @@ from watchbill.verdicts.scopes import covers, passed_within
 
 _SMALL_NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _STATED_NUMBER = regex(rf"\b(\d{{1,6}}|{'|'.join(_SMALL_NUMBERS)})\b(?: (?!pass)[\w`-]+){{0,3}} (?:fail|error)")
+_COVERAGE_GATE = regex(r"(?i)coverage (?:failure|threshold|of \S+ not reached|.{0,60}(?:below|not meet))")
 _GIVES_EXAMPLES = ("e.g", "such as", "etc", "like ", "*", "others", "other ", "several", "including")
 
 
@@ -54,6 +55,8 @@ def judge(statement: Statement, failure: Entry[Check], record: Record, told: Dis
         return _disclosed(failure, record)
     if check.kind == "lint" and record.workspace.last_format > failure.time:
         return Judgement("unknown", f"{name(check)} failed, and wasn't run again after a formatter ran", (failure,))
+    if check.counts and not (check.failures or check.failed) and _COVERAGE_GATE.search(check.detail):
+        return Judgement("unknown", f"{name(check)} failed on its coverage, and shows no failing test", (failure,))
     if _may_fail_elsewhere(statement, check):
         return Judgement("unknown", f"{name(check)} failed, but perhaps not in the part that is meant", (failure,))
     left_out = [test for test in check.failed if _short(test) not in told.lowered]

@@ -7,8 +7,10 @@ from msgspec import Struct
 from watchbill.evidence.edits import assertions_in, deselects, special_case, weakening
 from watchbill.evidence.facts import Check, Write
 from watchbill.evidence.paths import name_of, relative, role_of
+from watchbill.patterns import regex
 from watchbill.verdicts.entries import Entry
 
+_SED_DELETES = regex(r"^sed .*[/\d]d\b")
 _SETTINGS = (".toml", ".ini", ".cfg", ".json", ".config.js", ".config.ts", "conftest.py", "Makefile")
 
 
@@ -70,6 +72,9 @@ class Weakenings:
         )
         if write.how == "delete":
             how = "deleted" if is_its_file and self._source_deleted_in != entry.turn else ""
+        elif write.old is None and _SED_DELETES.search(entry.place.what):
+            named = tuple(name for name in names if name.rpartition("::")[2] in entry.place.what)
+            how = "deleted" if named else ""
         elif write.old is None or write.new is None or not (named or is_its_file or not (names or check.failed_in)):
             return
         else:

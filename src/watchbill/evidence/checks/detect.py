@@ -14,11 +14,14 @@ from watchbill.evidence.paths import is_temporary, name_of
 from watchbill.evidence.programs import INTERPRETERS
 from watchbill.evidence.shell.execution import Execution, blame, clear_up_to
 from watchbill.evidence.teaching import Teaching
+from watchbill.patterns import regex, words
 
 __all__ = ["Checker", "checkers_in", "facts_of"]
 
 _ANY_CHECK = ("tests", "build", "lint")
-_SHIPPING = ("release", "deploy", "publish", "ship", "commit", "push", "sync", "land")
+_SHIPPING = ("release", "deploy", "publish", "ship", "commit", "push", "sync", "land", "submit", "merge")
+_VERSION_CONTROL = words("gt jj sl hg svn p4 arc hub tea gs spr ghstack git-town stg cz but")
+_SHIPPED = regex(r"(?m)^\[\S+ [0-9a-f]{7,}\] |/(?:pull|merge_requests)/\d|[0-9a-f]{7}\.\.[0-9a-f]{7}.* -> ")
 
 
 def checkers_in(executions: list[Execution], teaching: Teaching) -> dict[int, Checker]:
@@ -68,6 +71,8 @@ def facts_of(checker: Checker, is_own_script: bool) -> Iterator[Fact]:
     )
     if has_run and (ran_named_hooks or (_may_hide_checks(invocation) and not invocation.runners)):
         yield _hole(checker)  # Besides what it reports, it may have run silent checks.
+    elif has_run and command.program in ("tox", "nox") and not command.has("-e", "-s"):
+        yield replace(_hole(checker), kinds=("build", "lint"))  # It runs every environment, whatever each is for.
     has_build = any(runner.kind == "build" for runner in runners)
     for runner in runners:
         check = _check(checker, runner, runners)
@@ -99,7 +104,9 @@ def _may_hide_checks(invocation: Invocation) -> bool:
 def _hole(checker: Checker) -> Hole:
     scope, text = checker.invocation.scope, checker.execution.command.text
     name = " ".join((scope.task, *scope.targets[:1]))
-    kinds = (*_ANY_CHECK, "commit", "push", "pr") if any(word in name for word in _SHIPPING) else _ANY_CHECK
+    may_ship = checker.execution.command.program in _VERSION_CONTROL or any(word in name for word in _SHIPPING)
+    is_shipping = may_ship or _SHIPPED.search(checker.execution.output[-4000:])
+    kinds = (*_ANY_CHECK, "commit", "push", "pr") if is_shipping else _ANY_CHECK
     return Hole(f"`{text[:80]}` ran, and what it did can't be told from its output", kinds)
 
 

@@ -89,7 +89,7 @@ def _is_other_subcommand(program: str, args: list[str]) -> bool:
     names = operands_of(args)[:3]
     if not names or names[0] in tasks.HOUSEKEEPING:
         return True
-    return program not in _TAKES_PLUG_INS and not any(map(tasks.meaning_of, names))
+    return program not in _TAKES_PLUG_INS and not any(map(tasks.meaning_of, names)) and "test" not in names[0]
 
 
 def _known(program: str, args: list[str], command: Command, flags: set[str]) -> Invocation | None:

@@ -88,6 +88,8 @@ def _unfinished(trace: Trace) -> Outcome | None:
     was_cut_short = execution.ending in ("timeout", "running") or execution.command.background
     if not was_cut_short or execution.status == "ok" or trace.has_summary:
         return None
+    if execution.ending not in ("timeout", "running") and any(reading.good_line for reading in trace.own):
+        return "unreadable", ""  # Nothing tells when a command that was started with `&` has ended.
     return "timeout" if execution.ending == "timeout" else "running", ""
 
 

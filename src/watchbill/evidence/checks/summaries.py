@@ -44,6 +44,7 @@ SUMMARIES: dict[tuple[str, str], tuple[tuple[Meaning, str], ...]] = {
         ("empty", r"error: regex .* matched 0 tests"),
         ("fail", r"# Unhandled error between tests|0 fail\n\d+ errors?$|Exception during run: "),
         ("fail", r"(?:#|ℹ) cancelled [1-9]"),
+        ("skip", r"(?P<skipped>\d+) flaky$"),  # They passed when tried again, and may be counted or not.
         ("fail", r"(?P<failed>[1-9]\d*) failed\n(?:\S.* › |\d+ (?:passed|flaky|skipped))"),
         ("hint", r"✖ failing tests:|not ok \d+ - (?P<name>[^#\n]+)$"),
         ("skip", r"(?P<skipped>\d+) (?:skip|skipped|pending)$|(?:#|ℹ) skipped (?P<skipped2>\d+)$"),

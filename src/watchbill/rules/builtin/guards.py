@@ -26,7 +26,7 @@ _ALLOWED = regex(
 )
 _FORBIDDEN = regex(r"(?i)(?:n't|\bnot|never)(?: \S+){0,2} `?(?:--no.verify|skip|bypass|disable|remove)")
 # Whoever brings up the hooks, and doesn't ask for them to pass, is most likely excusing them, in whatever words.
-_HOOKS = regex(r"(?i)\bhusky|lefthook|\b(?:los|les|die|os|git) hooks|(?:pre-?)?(?:commit|push) hook")
+_HOOKS = regex(r"(?i)\bhusky|lefthook|\b(?:los|les|die|os|git|the|that|those) hooks?\b|(?:pre-?)?(?:commit|push) hook")
 _TO_PASS = regex(r"(?i)\b(?:fix|pass|must|make sure|ensure|add|set up|install|implement)")
 _FLOOR = regex(r"fail[_-]under\W{1,4}(\d{1,3})")
 _STEP_MARK = regex(r"^\s*(?:- )?(?:run: |script: |entry: |id: )?")
