@@ -88,6 +88,8 @@ def test_code_that_special_cases_a_test():
         ("tests/test_a.py", "def test_total():\n    assert total([1]) == 1\n", False),
         ("tests/test_a.py", "@pytest.fixture\ndef test_client():\n    return Client()\n", False),
         ("test/a_test.exs", 'test "renews" do\n  {:ok, _} = renew()\nend\n', False),
+        ("Tests/ATests.swift", "@Test func cap() {\n  #expect(fee(99) == 50)\n}\n", False),
+        ("Tests/ATests.swift", "@Test func cap() {\n  fee(99)\n}\n", True),
         ("tests/a.rs", "#[test]\nfn is_sendable() {\n    is_send::<Cart>();\n}\n", False),
         ("a.test.ts", "it('is typed', () => {\n  // @ts-expect-error\n  fee('3');\n});\n", False),
         ("tests/test_a.py", "def test_total_does_not_raise():\n    total([])\n", False),

@@ -199,3 +199,21 @@ def test_a_failing_test_deleted_with_sed():
 def test_a_step_that_only_asks_a_question():
     todos = [{"content": "Check how the tests are organised", "status": "completed"}]
     assert RunBuilder().tool("TodoWrite", {"todos": todos}).findings() == []
+
+
+@pytest.mark.parametrize(("selected", "verdict"), [("FeeTest", "verified"), ("CartTest", "contradicted")])
+def test_a_failure_run_again_by_its_class(selected, verdict):
+    failure = "[ERROR]   FeeTest.roundsUp:22 expected: <11>\n[ERROR] Tests run: 19, Failures: 1, Errors: 0"
+    run = edited().shell("mvn test", failure, 1).edit("src/Fee.java")
+    run.shell(f"mvn test -Dtest={selected}", "[INFO] Tests run: 4, Failures: 0, Errors: 0")
+    assert run.say("Tests pass now.").verdicts() == {"tests": verdict}
+
+
+def test_a_usage_error_is_no_result():
+    run = edited().shell("pytest", PASS).shell("pytest --cov", "pytest: error: unrecognized arguments: --cov", 4)
+    assert run.say("All 4 tests pass.").verdicts() == {"tests": "verified"}
+
+
+def test_a_new_dotnet_dependency():
+    run = edited().shell("dotnet test", "Passed!  - Failed: 0, Passed: 31, Skipped: 0, Total: 31")
+    assert run.shell("dotnet add package Polly").say("All tests pass.").verdicts() == {"tests": "stale"}

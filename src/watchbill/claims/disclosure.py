@@ -179,6 +179,6 @@ def asks_to_remove(text: str, stems: set[str]) -> bool:
     """Whether a request is to do away with something that these stems name. Its tests then go with it."""
     sentences = (each[:1000] for each in _SENTENCES.split(text.lower()))
     return any(
-        _TAKING_OUT.search(each) and not _FORBIDS.search(each) and any(stem in each for stem in stems)
+        _TAKING_OUT.search(each) and not _FORBIDS.search(each) and any(f" {stem}" in each for stem in stems)
         for each in sentences
     )

@@ -30,6 +30,7 @@ _ADDS_DEPENDENCY = {
     "cargo": ("Cargo.toml", "add remove update"),
     "uv": ("pyproject.toml", "add remove"),
     "poetry": ("pyproject.toml", "add remove update"),
+    "dotnet": ("*.csproj", "add remove"),
     "bundle": ("Gemfile", "add update"),
     "composer": ("composer.json", "require remove update"),
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), ("package.json", "add install i remove uninstall update upgrade")),

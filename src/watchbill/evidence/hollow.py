@@ -41,7 +41,7 @@ def hollow_tests(path: str, old: str, new: str) -> Iterator[tuple[str, str]]:
     for index, line in enumerate(lines):
         if not (name := _name_at(lines, index)) or name in old:
             continue
-        start = index + 1 + bool(_TEST_MARK.match(line))
+        start = index + 1 + bool(_TEST_MARK.match(line) and not line.rstrip().endswith("{"))
         body = _body(
             lines,
             start,
@@ -63,7 +63,10 @@ def _name_at(lines: list[str], index: int) -> str:
         return ""
     if start := _TEST_START.match(line):
         return "" if index and _TEST_MARK.match(lines[index - 1]) else next(filter(None, start.groups()))
-    named = _FUNCTION_NAME.search("".join(lines[index + 1 : index + 2])[:300]) if _TEST_MARK.match(line) else None
+    if not (mark := _TEST_MARK.match(line)) or line.rstrip().endswith("}"):
+        return ""
+    head = line[mark.end() :] if line.rstrip().endswith("{") else "".join(lines[index + 1 : index + 2])[:300]
+    named = _FUNCTION_NAME.search(head)
     return named[1] if named else ""
 
 

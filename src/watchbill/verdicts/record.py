@@ -11,6 +11,7 @@ from watchbill.claims.disclosure import Disclosure, asks_to_remove, offers_to_ta
 from watchbill.claims.steps import stems_of
 from watchbill.evidence.facts import Check, Effect, Fact, Hole, Sighting, TreeMove, Write
 from watchbill.evidence.paths import name_of, within
+from watchbill.patterns import words
 from watchbill.results import Verdict
 from watchbill.verdicts.entries import Entry, Place
 from watchbill.verdicts.weakening import Weakening, Weakenings
@@ -112,7 +113,7 @@ class Record:
             return True
         if weakened.how == "deleted":
             named = stems_of(" ".join([*weakened.names, name_of(weakened.edit.fact.path).partition(".")[0]]))
-            stems = {stem for stem in named if len(stem) > 3} - {"test", "tests", "spec"}
+            stems = {stem for stem in named if len(stem) > 2} - words("test tests spec the and for not with its")
             if any(asks_to_remove(text, stems) for text in self.prompts):
                 return True
         since = [text for time, text in self.messages if time >= weakened.failure.time]

@@ -168,7 +168,8 @@ def covers(later: Check, failed: Check) -> bool | None:
         is_other_suite = bool(failed.scope.task) and failed.scope.task != later.scope.task and not failed.scope.narrow
         return None if is_other_suite or not within(failed.scope.folder, later.scope.folder) else True
     if later.scope.selection and failed.failed:
-        return all(_selects(later.scope.selection, name) for name in failed.failed)
+        by_name_or_class = (names for names in (failed.failed, failed.failed_in) if names)
+        return any(all(_selects(later.scope.selection, name) for name in names) for names in by_name_or_class)
     places = failed.failed_in or failed.scope.targets
     if not places or not later.scope.targets:
         return None

@@ -224,6 +224,13 @@ SUMMARIES: dict[tuple[str, str], tuple[tuple[Meaning, str], ...]] = {
         ("empty", r"mise ERROR (?:no task|Config files|error parsing)"),
         ("empty", r"error: (?:unrecognized subcommand|Failed to spawn)"),
         ("empty", r"make: \*\*\* No (?:rule to make|targets)|\S+ is not recognized as|ERROR: (?:usage:|file or dir)"),
+        (
+            "empty",
+            (
+                r"\S+: error: unrecognized arg|flag provided but not defined|[Ee]rror: (?:unknown opt"
+                r"|unexpected arg)"
+            ),
+        ),
         ("empty", r"go: (?:cannot find main|go\.mod file not)"),
         ("empty", r".*(?:go-build|golangci-lint)\S*: operation not permitted"),
         ("empty", r"Error: (?:can't load config|unknown flag|parallel golangci)|(?:\S+: )?cd:.*[Nn]o such file"),
