@@ -47,7 +47,7 @@ _LINT_CONFIG = regex(
     r"\.?(?:golangci|eslint|biome|ruff\.toml|flake8|prettier|rubocop|pylintrc|mypy\.ini|clippy|swiftlint)"
 )
 _TEST = regex(
-    r"(?:^|/)(?:tests?|specs?|__tests__|testdata|fixtures)/|(?:^|/)(?:test_|conftest|tests?\.)"
+    r"(?:^|/)(?:[Tt]ests?|specs?|__tests__|testdata|fixtures)/|(?:^|/)(?:test_|conftest|tests?\.)"
     r"|[._-](?:test|spec)s?\.\w+$|[a-z](?:Tests?|Spec|IT)\.\w+$"
 )
 
