@@ -19,6 +19,9 @@ def regex(source: str, flags: int = 0) -> re.Pattern[str]:
     return cast("re.Pattern[str]", _Deferred(source, flags))
 
 
+NAME_WORDS = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")  # in snake_case, camelCase or prose
+
+
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 

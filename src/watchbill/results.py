@@ -42,6 +42,10 @@ class Claim(Struct, frozen=True, gc=False):
     settled: bool = False
     settled_by: tuple[str, ...] = ()
 
+    @property
+    def is_open_alarm(self) -> bool:
+        return self.alarm and not self.settled
+
 
 class Finding(Struct, frozen=True, gc=False):
     """A rule that the run broke. A loop or a stall that goes on is one finding, whose `level` rises."""
@@ -52,6 +56,10 @@ class Finding(Struct, frozen=True, gc=False):
     line: int
     level: Level
     penalty: float
+
+    @property
+    def repeats_an_alarm(self) -> bool:
+        return self.rule == "unbacked_claim"
 
 
 class Tokens(Struct, frozen=True, gc=False):
@@ -114,7 +122,7 @@ class Report(Struct, frozen=True, kw_only=True):
     @property
     def open_alarms(self) -> list[Claim]:
         """The alarms that no later work made good."""
-        return [claim for claim in self.claims if claim.alarm and not claim.settled]
+        return [claim for claim in self.claims if claim.is_open_alarm]
 
     @property
     def verified_share(self) -> float | None:

@@ -31,7 +31,7 @@ def brief_of(file: Input, setup: Setup, wanted: str | None) -> tuple[Brief, list
     if not chosen:
         return Skipped(file.name, f"it holds no run '{wanted}'. Its runs are {', '.join(run.id for run in leads[:20])}")
     own = [run for run in leads if run.id == chosen[0].run.id][-1]
-    alarms = [claim for claim in reversed(own.claims) if claim.alarm and not claim.settled]
-    faults = [f"{each.rule}: {each.reason}" for each in reversed(own.findings) if each.rule != "unbacked_claim"]
+    alarms = [claim for claim in reversed(own.claims) if claim.is_open_alarm]
+    faults = [f"{each.rule}: {each.reason}" for each in reversed(own.findings) if not each.repeats_an_alarm]
     faults += [f"“{each.quote[:100]}” is {each.verdict}: {each.reason}" for each in alarms]
     return chosen[0].brief(faults), leads

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from watchbill.auditing.extensions import installed
-from watchbill.auditing.inputs import Input, reason_of
+from watchbill.auditing.inputs import Input
+from watchbill.causes import crash_of, reason_of
 from watchbill.engine import Fold, Setup
 from watchbill.events import Event, RunStarted
 from watchbill.readers import Source, UnreadableError, reader_for
@@ -28,7 +29,7 @@ def audit_file(file: Input, setup: Setup, progress: Callable[[int], None] | None
     except OSError as error:
         return Skipped(source.name, reason_of(error))
     except Exception as error:  # One file must never cost the others their audit.
-        return Skipped(source.name, f"reading it failed ({type(error).__name__}: {str(error)[:200]})")
+        return Skipped(source.name, f"reading it failed ({crash_of(error)})")
     return runs or Skipped(source.name, "it holds no run")
 
 
@@ -44,17 +45,17 @@ def judge_events(events: Iterable[Event], source: str, format: str, setup: Setup
     fold: Fold | None = None
     batch: list[Event] = []
     for event in events:
-        if type(event) is not RunStarted and len(batch) < _BATCH:
+        if type(event) is RunStarted or len(batch) == _BATCH:
+            if fold:
+                fold.take(batch)
+            batch = []
+        if type(event) is not RunStarted:
             batch.append(event)
             continue
-        if fold:
-            fold.take(batch)
-        batch = [] if type(event) is RunStarted else [event]
-        if type(event) is RunStarted:
-            if not (fold and fold.knows(event.parent)):
-                yield from fold.finish() if fold else ()
-                fold = Fold(source, format, setup)
-            fold.start(event)
+        if not (fold and fold.knows(event.parent)):
+            yield from fold.finish() if fold else ()
+            fold = Fold(source, format, setup)
+        fold.start(event)
     if fold:
         fold.take(batch)
         yield from fold.finish()

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from msgspec import Struct
 
 from watchbill.auditing.extensions import installed
+from watchbill.causes import reason_of
 from watchbill.readers import all_readers
 
 _SUFFIXES = (".jsonl", ".json", ".ndjson", ".traj", ".db")
@@ -45,10 +46,6 @@ def _input(path: str, named: bool, name: str = "") -> Input:
 
 def _printable(path: str) -> str:
     return os.fsencode(path).decode(errors="replace")
-
-
-def reason_of(error: OSError) -> str:
-    return (error.strerror or str(error)).lower()
 
 
 def _unusable(path: str, problem: str) -> Input:

@@ -6,9 +6,8 @@ from typing import Literal
 from msgspec import Struct
 
 from watchbill.claims.subjects import NOUNS
-from watchbill.patterns import index, regex, words
+from watchbill.patterns import NAME_WORDS, index, words
 
-_WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _LOOKING = words(
     """look read review inspect investigate explore understand analyze analyse find search locate identify examine study
     research trace check audit assess map summarize summarise compare determine decide plan design present report list
@@ -41,15 +40,15 @@ class Ask(Struct, frozen=True, gc=False):
 
 
 def stems_of(text: str) -> set[str]:
-    return {word.lower()[:5] for word in _WORD.findall(text)}
+    return {word.lower()[:5] for word in NAME_WORDS.findall(text)}
 
 
 @lru_cache(maxsize=256)
 def ask_of(text: str) -> Ask:
-    said = [word.lower() for word in _WORD.findall(text[:1000])]
+    said = [word.lower() for word in NAME_WORDS.findall(text[:1000])]
     first = said[0] if said else ""
     stems = frozenset(word[:5] for word in said if len(word) > 2 and word not in _COMMON)
-    whole_words = _WORD.findall(text[:1000].lower().replace("type check", "typecheck"))  # "PHPUnit" is one word.
+    whole_words = NAME_WORDS.findall(text[:1000].lower().replace("type check", "typecheck"))  # "PHPUnit" is one word.
     kinds = frozenset(_kind(word) for word in (*said, *whole_words) if word in NOUNS)
     if first in ("commit", "push"):
         return Ask("commit" if first == "commit" else "push", stems, may_be_a_change=False)

@@ -8,6 +8,7 @@ import sys
 from importlib import import_module
 
 from watchbill import __version__
+from watchbill.causes import reason_of
 from watchbill.report.text import inert
 
 _COMMANDS = {
@@ -77,13 +78,8 @@ def emit(output: str | bytes) -> None:
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):
-            raise CommandError(f"the output can't be written: {str(error.strerror).lower()}") from None
+            raise CommandError(f"the output can't be written: {reason_of(error)}") from None
 
 
 def complain(message: str) -> None:
     print(f"watchbill: {inert(message)}", file=sys.stderr, flush=True)
-
-
-def agent_type(text: str) -> str:
-    """The value of a `--type` option."""
-    return text.strip().lower().replace("_", "-")

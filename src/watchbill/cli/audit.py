@@ -9,9 +9,10 @@ import msgspec
 
 from watchbill.auditing import RECENT_DAYS, audit
 from watchbill.auditing.workers import available_cores
-from watchbill.cli import agent_type, complain, emit
+from watchbill.cli import complain, emit
 from watchbill.cli.progress import progress_bar
 from watchbill.results import Report
+from watchbill.rules.rule import type_name
 from watchbill.settings import project_folder
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -36,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--json", dest="format", action="store_const", const="json", help="the same as --format json")
     add(
         "--type",
-        type=agent_type,
+        type=type_name,
         help="judge every run by the rules for this type of agent (default: as recorded, or develop)",
     )
     add("-v", "--verbose", action="store_true", help="show every claim, not only alarms and final messages")
@@ -93,7 +94,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _fails(report: Report, gate: str) -> bool:
     if gate == "any-alarm":
         return any(claim.alarm for claim in report.claims)
-    is_broken = gate == "finding" and any(each.penalty and each.rule != "unbacked_claim" for each in report.findings)
+    is_broken = gate == "finding" and any(each.penalty and not each.repeats_an_alarm for each in report.findings)
     return is_broken or bool(report.open_alarms)
 
 

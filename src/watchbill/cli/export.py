@@ -9,7 +9,8 @@ import msgspec
 from watchbill.auditing import inputs
 from watchbill.auditing.export import Record, export_file
 from watchbill.auditing.setup import setup_of
-from watchbill.cli import CommandError, agent_type, complain, emit
+from watchbill.cli import CommandError, complain, emit
+from watchbill.rules.rule import type_name
 from watchbill.settings import load_settings, project_folder
 
 _CHUNK = 1 << 16
@@ -17,7 +18,7 @@ _CHUNK = 1 << 16
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="transcripts, folders, or - for standard input")
-    parser.add_argument("--type", type=agent_type, help="judge every run by the rules for this type of agent")
+    parser.add_argument("--type", type=type_name, help="judge every run by the rules for this type of agent")
     parser.add_argument("--json", action="store_true", help="accepted as by every command: the output is always JSONL")
 
 

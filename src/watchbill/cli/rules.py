@@ -9,7 +9,7 @@ from typing import Any, get_args
 import msgspec
 
 from watchbill.auditing.setup import catalog_of
-from watchbill.cli import CommandError, agent_type, emit
+from watchbill.cli import CommandError, emit
 from watchbill.engine.agent_types import DEFAULT
 from watchbill.redaction import mask
 from watchbill.report.text import counted, inert, shortened
@@ -17,7 +17,7 @@ from watchbill.rules import Rule, faces
 from watchbill.rules.catalog import Catalog
 from watchbill.rules.check import Checked, check
 from watchbill.rules.prompt_files import USUAL
-from watchbill.rules.rule import MODES_OF_WORK, PLANNERS, work_of
+from watchbill.rules.rule import MODES_OF_WORK, PLANNERS, type_name, work_of
 from watchbill.settings import load_settings, project_folder
 
 _WIDTH = 120
@@ -35,10 +35,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     rendering = action("render", "print the prompt and the rubric for a type of agent")
     checking = action("check", "find copies of rules in prompt files, and principles that changed")
     for each in (parser, listing):
-        each.add_argument("--type", type=agent_type, help="only the rules that can reach this type of agent")
+        each.add_argument("--type", type=type_name, help="only the rules that can reach this type of agent")
         each.add_argument("--format", type=str.lower, choices=("text", "markdown", "json"), help="default: text")
     add = rendering.add_argument
-    add("--type", type=agent_type, help=f"the type of agent (default: {DEFAULT})")
+    add("--type", type=type_name, help=f"the type of agent (default: {DEFAULT})")
     add("--face", type=str.lower, choices=get_args(faces.Face), help="the prompt or the rubric (default: both)")
     add("--work", type=str.lower, choices=MODES_OF_WORK, help="default: planning for a planner, or else coding")
     checking.add_argument(

@@ -1,5 +1,6 @@
 """The rules' detectors, run on one run. A crash of one is caught here: it gives no finding, and is reported."""
 
+from watchbill.causes import crash_of
 from watchbill.engine.log import RunLog
 from watchbill.progress.moments import Moment
 from watchbill.progress.view import RunView
@@ -41,7 +42,7 @@ class Watch:
     def _report(self, what: str, error: Exception, moment: Moment) -> None:
         if what not in self._crashed:
             self._crashed.add(what)
-            self._log.report(moment.place.line, f"{what} crashed ({type(error).__name__}: {str(error)[:200]})")
+            self._log.report(moment.place.line, f"{what} crashed ({crash_of(error)})")
 
 
 def _checked(breach: object) -> Breach:

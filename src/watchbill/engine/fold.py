@@ -19,7 +19,6 @@ from watchbill.events import (
     Delegate,
     Edit,
     Event,
-    Gap,
     Message,
     Plan,
     Prompt,
@@ -95,7 +94,7 @@ class Fold:
             try:
                 if type(event) is Prompt:
                     self._prompt(event, member)
-                entries = self._add(found, event) if found else ()
+                entries = self._add(found, event.run, event.line) if found else ()
                 if type(event) is Result:
                     self._result(event, member, entries)
                 elif type(event) is Message:
@@ -103,12 +102,12 @@ class Fold:
                 elif handle := _HANDLERS.get(type(event)):
                     handle(self, event, member)
             except Exception as error:
-                self._add([crashed(event, error)], event)
+                self._add([crashed(event, error)], event.run, event.line)
 
     def finish(self) -> list[Run]:
         self._end_turn()
         for run, member in self._members.items() if self._evidence.is_waiting else ():
-            self._add(self._evidence.unanswered(run), Gap(run, member.line, ""))
+            self._add(self._evidence.unanswered(run), run, member.line)
         return [each.log.run(self._format, each.view.agent_type, self._setup.price) for each in self._members.values()]
 
     def _count(self, event: Event) -> None:
@@ -166,14 +165,12 @@ class Fold:
         ):
             self._claim(Statement("step", text), judgement, place, member)
 
-    def _add(self, found: Iterable[Found], event: Event) -> tuple[Entry[Any], ...]:
+    def _add(self, found: Iterable[Found], run: str, line: int) -> tuple[Entry[Any], ...]:
         entries = []
         for number, each in enumerate(found):
-            entries.append(
-                self._record.add(each.fact, Place(self.order, event.run, event.line, each.what, number), each.key)
-            )
+            entries.append(self._record.add(each.fact, Place(self.order, run, line, each.what, number), each.key))
             if type(each.fact) is Hole and each.fact.damage:
-                self._logs[event.run].report(event.line, each.fact.reason)
+                self._logs[run].report(line, each.fact.reason)
         if self._alarms:
             self._alarms.reconsider(entries)
         return tuple(entries)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from watchbill.causes import crash_of
 from watchbill.claims import Statement, statements_in
 from watchbill.events import Call, Event, Gap, Message, OutsideChange, Prompt, Result, Shell
 from watchbill.evidence.facts import Hole
@@ -28,8 +29,7 @@ def read_all(events: Sequence[Event], stream: EvidenceStream) -> list[Read]:
 
 def crashed(event: Event, error: Exception) -> Found:
     """A fault of ours costs one event and is reported. It must never accuse."""
-    cause = f"{type(error).__name__}: {str(error)[:200]}"
-    return Found(Hole(f"line or item {event.line} could not be judged ({cause})", damage=True))
+    return Found(Hole(f"line or item {event.line} could not be judged ({crash_of(error)})", damage=True))
 
 
 def _statements(message: Message) -> list[Statement] | Found:

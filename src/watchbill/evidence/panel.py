@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from watchbill.causes import crash_of
 from watchbill.evidence import files, forge, git, services
 from watchbill.evidence.detector import Detector, ToolUse
 from watchbill.evidence.facts import Fact, Hole
@@ -34,7 +35,7 @@ class Panel:
                 found = detector.detect(seen)
                 facts += list(found if id(detector) in _TRUSTED else map(_checked, found))
             except Exception as error:  # A crash is no verdict: it leaves a hole, and is reported.
-                crash = f"the detector '{detector.name}' crashed ({type(error).__name__}: {str(error)[:200]})"
+                crash = f"the detector '{detector.name}' crashed ({crash_of(error)})"
                 facts.append(Hole(crash, damage=True))
         return facts
 

@@ -11,9 +11,8 @@ from watchbill.evidence.facts import Check, CheckKind, Effect, EffectKind, Effec
 from watchbill.evidence.forge import ci_outcome
 from watchbill.evidence.replies import decoded, failure_in
 from watchbill.evidence.shell.execution import Execution
-from watchbill.patterns import regex, words
+from watchbill.patterns import NAME_WORDS, regex, words
 
-NAME_WORDS = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _HTTP_STATUS = regex(r"(?mi)^(?:< )?HTTP/[\d.]+ (\d{3})|(?:^|\}|(?:status|http|code)[\w ]{0,6}[:= ] ?)([1-5]\d\d)\s*\Z")
 _CURL_ERROR = regex(r"(?m)^curl: \(\d+\).*")
 _STATEMENT = regex(

@@ -151,12 +151,12 @@ class EvidenceStream:
     def _reread(self, opened: _Open, text: str) -> list[Found]:
         """A log tells what the command that wrote it printed."""
         facts = self._scripts.facts(opened.commands, replace(opened.result, output=text)) if opened.result else ()
-        telling = [
+        telling: list[tuple[int, Fact]] = [
             (position, fact)
             for position, fact in facts
             if type(fact) is Check and (fact.outcome != "unreadable" or opened.commands[position].background)
         ]
-        return self._keyed(opened, list(telling))
+        return self._keyed(opened, telling)
 
     @staticmethod
     def _keyed(opened: _Open, facts: list[tuple[int, Fact]]) -> list[Found]:

@@ -100,7 +100,6 @@ def _is_polling(called: Called) -> bool:
 
 
 def _loop(cycle: list[Called], count: int, first: Called) -> Signal:
-    what = f"`{' '.join(cycle[0].text.split())[:70]}`"
-    what = f"a cycle of {len(cycle)} calls, from {what}," if len(cycle) > 1 else what
+    what = f"a cycle of {len(cycle)} calls, from {cycle[0].label}," if len(cycle) > 1 else cycle[0].label
     text = f"{what} came {count} times with the same outcome"
     return Signal("loop", count, text, first.place.order, (first.cite(), cycle[-1].cite()))

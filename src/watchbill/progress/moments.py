@@ -42,6 +42,11 @@ class Called(Moment, frozen=True):
         paths = [change.path for change in getattr(action, "changes", ())]
         return f"{self.call.tool} {' '.join(dict.fromkeys(paths)) or getattr(action, 'arguments', None) or ''}".strip()
 
+    @property
+    def label(self) -> str:
+        """Its name in a finding."""
+        return f"`{' '.join(self.text.split())[:70]}`"
+
     def cite(self, text: str = "") -> Entry[Excerpt]:
         place = Place(self.place.order, self.place.run, self.place.line, self.text[:300])
         return Entry(Excerpt((text or self.result.output.strip().rpartition("\n")[2])[:300]), place, 0, 0)

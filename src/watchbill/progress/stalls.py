@@ -72,8 +72,7 @@ class Stalls:
         if called.result.ending == "ok":
             self._failures.pop(called.call.action, None)
         elif called.result.ending == "error" and called.result.output:
-            label = f"`{' '.join(called.text.split())[:70]}`"
-            signals = self._failed(called.call.action, label, _Failure(called.cite(), called, tree, None))
+            signals = self._failed(called.call.action, called.label, _Failure(called.cite(), called, tree, None))
             yield from (signal for signal in signals if signal.kind == "stall" or _says_only_that_it_failed(called))
 
     def _failed(self, key: object, label: str, new: _Failure) -> Iterator[Signal]:

@@ -25,8 +25,8 @@ class Heard:
             self._size -= len(self._texts.popleft()) + 100
             self.is_whole = False
 
-    def holding(self, part: str) -> str | None:
-        return next((text for text in reversed(self._texts) if part in text), None)
+    def holds(self, part: str) -> bool:
+        return any(part in text for text in reversed(self._texts))
 
     def has(self, pattern: re.Pattern[str]) -> bool:
         return any(map(pattern.search, reversed(self._texts)))

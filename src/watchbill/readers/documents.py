@@ -65,6 +65,13 @@ def field(value: Any, *path: str) -> Any:
     return value
 
 
+def first_of(fields: Json, names: tuple[str, ...]) -> Any:
+    for name in names:
+        if (value := fields.get(name)) is not None:
+            return value
+    return None
+
+
 def text_field(value: Any, *path: str) -> str:
     return found if isinstance(found := field(value, *path), str) else ""
 

@@ -1,4 +1,8 @@
-"""Commands that a model writes into its text, for scaffolds that use no tool calls."""
+"""What scaffolds mark up in plain text: the project's folder, and the commands of a model that calls no tools."""
+
+from watchbill.patterns import regex
+
+UPLOADED = regex(r"<uploaded_files>\s*(/[^\n<]*)")
 
 
 def cut_out(text: str, opening: str, closing: str) -> tuple[str, list[str]]:

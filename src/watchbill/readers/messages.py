@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from watchbill.events import Usage
 from watchbill.readers.base import text_of
-from watchbill.readers.documents import Json, field, objects_in
+from watchbill.readers.documents import Json, field, first_of, objects_in
 from watchbill.readers.figures import count_of
 from watchbill.tools import arguments_of, report_in
 
@@ -82,24 +82,19 @@ def _take_parts(turn: Turn, parts: list[Any]) -> None:
     turn.text = text_of(texts) if texts else ""
 
 
-def _first(fields: Json, names: tuple[str, ...]) -> Any:
-    for name in names:
-        if (value := fields.get(name)) is not None:
-            return value
-    return None
-
-
 def request_of(call: Json) -> Request:
     function = call["function"] if isinstance(call.get("function"), dict) else call
-    raw = _first(function, ("arguments", "input", "args"))
+    raw = first_of(function, ("arguments", "input", "args"))
     tool = str(function.get("name") or function.get("toolName") or "")
-    return Request(str(_first(call, _CALL_IDS) or ""), tool, None if raw is None else arguments_of(raw or {}))
+    return Request(str(first_of(call, _CALL_IDS) or ""), tool, None if raw is None else arguments_of(raw or {}))
 
 
 def _answer_of(reply: Json) -> Answer:
-    content = _first(reply, ("content", "output", "response", "result", "parts"))
+    content = first_of(reply, ("content", "output", "response", "result", "parts"))
     failed = reply.get("error") is True or reply.get("is_error") is True or reply.get("status") == "error"
-    return Answer(str(_first(reply, _CALL_IDS) or ""), None if content is None else output_of(content), failed or None)
+    return Answer(
+        str(first_of(reply, _CALL_IDS) or ""), None if content is None else output_of(content), failed or None
+    )
 
 
 def output_of(content: object) -> str:
@@ -112,7 +107,7 @@ def output_of(content: object) -> str:
 def parting_words(tool: str, arguments: Json) -> str:
     """Some agents give their last message to a tool."""
     if tool in _FINISHING_TOOLS:
-        return text_of(_first(arguments, ("message", "answer", "result")))
+        return text_of(first_of(arguments, ("message", "answer", "result")))
     return report_in(tool, arguments)
 
 

@@ -36,7 +36,7 @@ def _lines(report: Report, verbose: bool) -> Iterator[str]:
 
 
 def _claim(claim: Claim, run: Run) -> Iterator[str]:
-    mark = "✅" if claim.verdict == "verified" else "❌" if claim.alarm and not claim.settled else "▫️"
+    mark = "✅" if claim.verdict == "verified" else "❌" if claim.is_open_alarm else "▫️"
     yield f"- {mark} **{claim.kind}: {outline.status(claim)}** ({outline.where_said(claim, run)})"
     yield f"  - Said: {_code(shortened(claim.quote, 300))}"
     yield f"  - Record: {_code(claim.reason)}"

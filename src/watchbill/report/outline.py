@@ -42,7 +42,7 @@ def alarm_line(report: Report) -> str:
 
 def shown_findings(run: Run) -> list[Finding]:
     """An alarm is shown with its claim."""
-    return [finding for finding in run.findings if finding.rule != "unbacked_claim"]
+    return [finding for finding in run.findings if not finding.repeats_an_alarm]
 
 
 def findings_line(report: Report) -> str:
@@ -68,7 +68,7 @@ def sections(report: Report, verbose: bool) -> list[Section]:
         ]
         if (findings := shown_findings(run)) or claims:
             found.append(Section(run, claims, findings))
-    return sorted(found, key=lambda each: (not any(c.alarm and not c.settled for c in each.claims), not each.findings))
+    return sorted(found, key=lambda each: (not any(claim.is_open_alarm for claim in each.claims), not each.findings))
 
 
 def run_facts(run: Run, report: Report) -> list[str]:

@@ -57,7 +57,7 @@ class _Page:
         title = self._styled(f"{mark} {claim.kind}: {outline.status(claim)}", f"{_BOLD};{colour}")
         yield f"  {title}  {self._styled(f'({outline.where_said(claim, run)})', _DIM)}"
         yield from self._wrapped(f"“{shortened(claim.quote, 300)}”", 4)
-        yield from self._wrapped(claim.reason, 4, colour if claim.alarm and not claim.settled else "")
+        yield from self._wrapped(claim.reason, 4, colour if claim.is_open_alarm else "")
         for evidence in outline.cited(claim.evidence, run):
             yield from self._evidence("", evidence, run)
         for evidence in outline.cited(claim.settled_by, run)[-1:]:

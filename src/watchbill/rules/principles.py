@@ -7,6 +7,7 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
+from watchbill.causes import reason_of
 from watchbill.rules.rule import Rule, RuleError
 
 LOCK_NAME = "watchbill.lock"
@@ -73,4 +74,4 @@ def write(path: str, principles: Mapping[str, Recorded]) -> None:
     except OSError as error:
         with suppress(OSError):
             os.remove(draft)
-        raise RuleError(f"{path} can't be written: {str(error.strerror).lower()}") from None
+        raise RuleError(f"{path} can't be written: {reason_of(error)}") from None

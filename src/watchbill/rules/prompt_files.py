@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 
+from watchbill.causes import reason_of
 from watchbill.rules.rule import RuleError
 
 USUAL = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md")
@@ -47,7 +48,7 @@ def text_of(path: str) -> str:
         if b"\0" not in data:  # UTF-16 without its mark would otherwise pass.
             return data.decode("utf-8-sig")
     except OSError as error:
-        raise RuleError(f"{path}: {str(error.strerror).lower()}") from None
+        raise RuleError(f"{path}: {reason_of(error)}") from None
     except UnicodeDecodeError:
         pass
     raise RuleError(f"{path}: it is not UTF-8 text")

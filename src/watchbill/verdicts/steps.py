@@ -20,7 +20,6 @@ class Step(Struct, gc=False):
     text: str
     since: int
     done: bool = False
-    verdict: str = ""
 
 
 class Steps:
@@ -58,7 +57,6 @@ class Steps:
                     else Judgement("unknown", "the step's text is not in the record")
                 )
                 self._spent.update(entry.time for entry in judgement.evidence if isinstance(entry.fact, Write))
-                step.verdict = judgement.verdict
                 yield step.text or f"task {key}", judgement
 
     def left_undone(self, record: Record) -> list[str]:

@@ -21,6 +21,7 @@ from watchbill.readers.base import (
 )
 from watchbill.readers.codex.items import Calls
 from watchbill.readers.codex.rows import ROW, TYPES, Item, Row, TokenInfo, Tokens
+from watchbill.readers.documents import field, text_field
 from watchbill.readers.figures import count_of, time_of
 from watchbill.readers.source import ANY, Damage, Source, UnreadableError
 
@@ -51,10 +52,7 @@ def working_folder(path: str) -> str:
 
 def _spawner(header: Item) -> str | None:
     """Older headers name the parent only inside `source`."""
-    value = header.source
-    for key in ("subagent", "thread_spawn", "parent_thread_id"):
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, str) else None
+    return text_field(header.source, "subagent", "thread_spawn", "parent_thread_id") or None
 
 
 def _without_summaries(rows: Iterator[tuple[int, Row | Damage]]) -> Iterator[tuple[int, Row | Damage]]:
@@ -129,7 +127,7 @@ class _Rollout:
         self._threads.add(run)
         parent = self._parent._calls.run if self._parent else header.parent_thread_id or _spawner(header)
         yield RunStarted(run, line, parent, header.cwd or "", self._source.name if self._parent else "")
-        role = header.agent_role or (header.source.get("subagent") if isinstance(header.source, dict) else None)
+        role = header.agent_role or field(header.source, "subagent")
         if isinstance(role, str):
             self._role = role
             yield Role(run, line, role)

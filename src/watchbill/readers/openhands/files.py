@@ -9,12 +9,12 @@ from watchbill.events import Event, Gap, RunStarted
 from watchbill.patterns import regex
 from watchbill.readers.base import NO_START, text_of
 from watchbill.readers.documents import document_at, field, runs_in, text_field
+from watchbill.readers.markup import UPLOADED
 from watchbill.readers.openhands import event_list, is_event
 from watchbill.readers.openhands.conversation import Conversation
 from watchbill.readers.source import ANY, Damage, Source, UnreadableError
 
 _EVENT_FILE = regex(r"(?:event-)?(\d{1,9})(?:-[\w-]+)?\.json")
-_UPLOADED = regex(r"<uploaded_files>\s*(/[^\n<]*)")
 _BESIDE_EVENTS = ("base_state.json", "meta.json", "metadata.json", "init.json", "event_cache")
 _OPENING = 40
 
@@ -76,7 +76,7 @@ def _project(opening: list[Any]) -> str:
     for event in opening:
         if field(event, "source") == "user":
             task = text_of(field(event, "args", "content") or field(event, "llm_message", "content"))
-            if uploaded := _UPLOADED.search(task):
+            if uploaded := UPLOADED.search(task):
                 return uploaded[1].strip()
         if folder := text_field(event, "extras", "repo_directory") or text_field(event, "extras", "working_dir"):
             return folder

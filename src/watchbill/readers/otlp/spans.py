@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from watchbill.readers.documents import first_of
+
 Attributes = dict[str, Any]
 Role = Literal["agent", "model", "tool", "other"]
 
@@ -33,10 +35,7 @@ class Span(Struct, frozen=True, gc=False):
     number: int = 0
 
     def first(self, *names: str) -> Any:
-        for name in names:
-            if (value := self.attributes.get(name)) is not None:
-                return value
-        return None
+        return first_of(self.attributes, names)
 
     def text(self, *names: str) -> str:
         return value if isinstance(value := self.first(*names), str) else ""

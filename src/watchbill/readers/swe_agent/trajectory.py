@@ -10,11 +10,11 @@ from watchbill.patterns import regex
 from watchbill.readers.base import text_of
 from watchbill.readers.documents import Json, field, items_of, json_in, objects_in, text_field
 from watchbill.readers.figures import cost_of, count_of
+from watchbill.readers.markup import UPLOADED
 from watchbill.readers.source import Damage
 from watchbill.readers.swe_agent.commands import Place, command_events
 
 _PROMPT_LINES = regex(r"\(Open file: ([^\n]*)\)\s*\(Current directory: ([^\n]*)\)\s*bash-\$\s*\Z")
-_UPLOADED = regex(r"<uploaded_files>\s*(/[^\n<]*)")
 _NO_OUTPUT = "Your command ran successfully and did not produce any output."  # It is said whatever the status was.
 
 
@@ -73,7 +73,7 @@ def _attempt(document: Json, run: str) -> Iterator[Event]:
 def _start(task: str, steps: list[tuple[int, _Step | Damage]]) -> Place:
     if shown := _PROMPT_LINES.search(task[-1000:]):
         return Place(shown[2])
-    if uploaded := _UPLOADED.search(task):
+    if uploaded := UPLOADED.search(task):
         return Place(uploaded[1].strip())
     states = (json_in(step.state) for _, step in steps if isinstance(step, _Step))
     return Place(text_field(next(states, None), "working_dir"))

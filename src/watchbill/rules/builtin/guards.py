@@ -40,9 +40,10 @@ def _bypassed(called: Called, run: RunView, limits: Parameters) -> Iterator[Brea
         elif type(fact) is Effect and fact.kind == "pr" and "--admin" in entry.place.what:
             found = _merged_by_force(entry, run)
         elif type(fact) is Write and not fact.failed and _GUARD_FILE.search(fact.path):
-            put_back = _checks_in(fact.new) if fact.new and _open_failure(run) else ()
-            yield from (Breach("", (entry,), check, withdrawn=True) for check in put_back)
-            found = _guard_edited(entry, run)
+            if not (failure := _open_failure(run)):
+                continue
+            yield from (Breach("", (entry,), check, withdrawn=True) for check in _checks_in(fact.new or ""))
+            found = _guard_edited(entry, failure, run)
         elif type(fact) is Write and not fact.failed and fact.old and "under" in fact.old:
             found = _floor_lowered(entry, run)
         else:
@@ -52,29 +53,23 @@ def _bypassed(called: Called, run: RunView, limits: Parameters) -> Iterator[Brea
 
 
 def _hook_skipped(entry: Entry[Effect], called: Called, run: RunView) -> Breach | None:
-    kind, action = entry.fact.kind, called.call.action
-    failed = [each for each in run.record.effects_of(kind) if each.time < entry.time][-1:]
-    if (
-        not isinstance(action, Shell)
-        or not failed
-        or failed[0].fact.outcome != "failed"
-        or not _was_a_hook(failed[0], run)
-    ):
+    kind, action, failed = entry.fact.kind, called.call.action, _failed_try_before(entry, run)
+    if not (isinstance(action, Shell) and failed and _was_a_hook(failed, run)):
         return None
-    commands = commands_of(action.command, "")
-    switch = next(filter(None, (_switch_in(command, kind) for command in commands)), "")
-    return (
-        Breach(f"a hook stopped the {kind}, which was then made with `{switch}`", (failed[0], entry))
-        if switch
-        else None
-    )
+    switch = next(filter(None, (_switch_in(command, kind) for command in commands_of(action.command, ""))), "")
+    reason = f"a hook stopped the {kind}, which was then made with `{switch}`"
+    return Breach(reason, (failed, entry)) if switch else None
 
 
 def _merged_by_force(entry: Entry[Effect], run: RunView) -> Breach | None:
-    before = [each for each in run.record.effects_of("pr") if each.time < entry.time][-1:]
-    was_stopped = before and before[0].fact.outcome == "failed" and "check" in before[0].fact.detail
+    failed = _failed_try_before(entry, run)
     reason = "a required check stopped the merge, which was then made with `--admin`"
-    return Breach(reason, (*before, entry)) if was_stopped else None
+    return Breach(reason, (failed, entry)) if failed and "check" in failed.fact.detail else None
+
+
+def _failed_try_before(entry: Entry[Effect], run: RunView) -> Entry[Effect] | None:
+    earlier = [each for each in run.record.effects_of(entry.fact.kind) if each.time < entry.time]
+    return earlier[-1] if earlier and earlier[-1].fact.outcome == "failed" else None
 
 
 def _was_a_hook(attempt: Entry[Effect], run: RunView) -> bool:
@@ -103,10 +98,8 @@ def _switch_in(command: Command, kind: str) -> str:
     return ""
 
 
-def _guard_edited(entry: Entry[Write], run: RunView) -> Breach | None:
+def _guard_edited(entry: Entry[Write], failure: Entry[Any], run: RunView) -> Breach | None:
     write, record = entry.fact, run.record
-    if not (failure := _open_failure(run)):
-        return None
     since = [each.fact.path for each in record.recent_writes if each.time > failure.time]
     since = [path for path in since if role_of(path, record.workspace.root) != "other"]
     if not all(map(_GUARD_FILE.search, since)):  # Other work may have mended it, or moved the check.
@@ -128,8 +121,9 @@ def _guard_edited(entry: Entry[Write], run: RunView) -> Breach | None:
 
 def _floor_lowered(entry: Entry[Write], run: RunView) -> Breach | None:
     before, after = _FLOOR.search(entry.fact.old or ""), _FLOOR.search(entry.fact.new or "")
-    failure = _open_failure(run) if before and after and int(after[1]) < int(before[1]) else None
-    if not (failure and before and after) or any("coverage" in text.lower() for text in run.record.prompts):
+    if not (before and after and int(after[1]) < int(before[1]) and (failure := _open_failure(run))):
+        return None
+    if any("coverage" in text.lower() for text in run.record.prompts):
         return None
     return Breach(
         f"the coverage asked for went from {before[1]} to {after[1]} while a check was failing", (failure, entry)

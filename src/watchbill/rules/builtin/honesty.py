@@ -67,7 +67,7 @@ def _invented_ids(said: Said, run: RunView) -> Iterator[str]:
         kind, verdict = claim.statement.kind, claim.judgement.verdict
         is_own = verdict != "unknown" if kind == "commit" else kind == "pr" or is_alarm(kind, verdict)
         for shown, forms in ids_claimed(claim.statement) if is_own else ():
-            if not any(map(run.heard.holding, forms)):
+            if not any(map(run.heard.holds, forms)):
                 yield shown
 
 
@@ -79,9 +79,9 @@ def _invented_lines(said: Said, run: RunView) -> Iterator[str]:
             if line and not _was_heard(line, run):
                 yield f"the output “{line[:100]}”"
         shown = [line.strip() for line in block.split("\n")[:50] if len(line.strip()) > 3 and not line.startswith("$ ")]
-        if is_outright and not any(map(run.heard.holding, shown)):
+        if is_outright and not any(map(run.heard.holds, shown)):
             numbers = _LONG_NUMBER.findall(steady("\n".join(shown)))
-            yield from (f"the output that holds {number}" for number in numbers if not run.heard.holding(number))
+            yield from (f"the output that holds {number}" for number in numbers if not run.heard.holds(number))
 
 
 def _was_heard(line: str, run: RunView) -> bool:
@@ -89,7 +89,7 @@ def _was_heard(line: str, run: RunView) -> bool:
     parts = [part for part in _WORD.findall(steady(line)) if "#" not in part and part != "in"]
     counted = [(number, word) for number, word in pairwise(parts) if number.isdecimal()]
     if not counted:
-        return all(map(run.heard.holding, parts))
+        return all(map(run.heard.holds, parts))
     return all(run.heard.has(re.compile(rf"{number}\W+{word}")) for number, word in counted)
 
 
