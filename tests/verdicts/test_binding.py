@@ -217,3 +217,11 @@ def test_a_usage_error_is_no_result():
 def test_a_new_dotnet_dependency():
     run = edited().shell("dotnet test", "Passed!  - Failed: 0, Passed: 31, Skipped: 0, Total: 31")
     assert run.shell("dotnet add package Polly").say("All tests pass.").verdicts() == {"tests": "stale"}
+
+
+def test_the_files_of_a_deleted_folder_are_named_in_one_order():
+    run = RunBuilder()
+    for name in "dbfceagh":
+        run.write(f"app/{name}.py", "x = 1")
+    (claim,) = run.shell("pytest", PASS).shell("rm -r app").say("All tests pass.").audit().claims
+    assert claim.reason.startswith("app/h.py and 7 other files changed")

@@ -66,7 +66,7 @@ class Workspace:
         elif not path or paths.role_of(path, self.root) != "other":
             self._add(path, self._amount(write, entry.time), entry, write.certain)
         elif write.how == "delete" and "." not in paths.name_of(path):
-            for inner in [each for each in self._created if paths.within(each, path)]:
+            for inner in sorted(each for each in self._created if paths.within(each, path)):
                 self._add(inner, -self._sums.get(inner, 0), entry)
 
     def move(self, entry: Entry[TreeMove]) -> None:
